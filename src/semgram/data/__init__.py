@@ -1,0 +1,1 @@
+"""Users' files and sentences: pairs, names and tokens."""

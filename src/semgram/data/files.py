@@ -1,0 +1,60 @@
+"""Reading and writing whole text files, with errors that name the file and the cause."""
+
+import gzip
+import os
+import shutil
+import uuid
+import zlib
+from pathlib import Path
+
+from semgram.errors import LimitError, Place, ReadError, SemgramError
+from semgram.limits import MAX_FILE_BYTES
+
+FilePath = str | os.PathLike[str]
+
+
+def read_text(path: FilePath) -> str:
+    """The UTF-8 text of a file, gzipped if its name says so, with every line ending as a newline."""
+    name = os.fspath(path)
+    try:
+        with gzip.open(name) if name.lower().endswith(".gz") else open(name, "rb") as file:
+            content = bytearray()
+            while len(content) <= MAX_FILE_BYTES and (block := file.read(1 << 20)):
+                content += block
+    except (OSError, EOFError, zlib.error) as error:
+        raise ReadError(f"cannot read the file: {getattr(error, 'strerror', None) or error}", Place(name)) from None
+    if len(content) > MAX_FILE_BYTES:
+        raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB", Place(name))
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ReadError("the file is not UTF-8 text; save it as UTF-8", Place(name, line)) from None
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Write a file whole or not at all: an interrupt or a full disk leaves the old one as it was."""
+    target, content = Path(path), text.encode()
+    if target.suffix.lower() == ".gz":
+        content = gzip.compress(content, mtime=0)
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe is not ours to replace
+            target.write_bytes(content)
+        else:
+            _replace(target.resolve(), content)
+    except OSError as error:
+        raise SemgramError(f"cannot write the file: {error.strerror}", Place(os.fspath(path))) from None
+
+
+def _replace(target: Path, content: bytes) -> None:
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,50 @@
+"""Sentences as tokens. Case, accents' encoding and the shape of quote marks make no difference to a token's word."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_NUMBER = r"(?:(?<![\w\-−])[\-−])?\d+(?:[.,]\d+)*"
+_PATTERNS = {
+    # A number, a word, a clitic such as 's, or a single mark.
+    "words": regex.compile(rf"{_NUMBER}|\w+|(?<=\w)['’]\w+|\S"),
+    # The same, but each letter of a script without spaces is a token.
+    "letters": regex.compile(rf"(?V1){_NUMBER}|{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+|(?<=\w)['’]\w+|\S"),
+}
+TOKENISATIONS = tuple(_PATTERNS)
+_PLAIN_MARKS = str.maketrans("‘’‚“”„–—−", "'''\"\"\"---")
+
+
+class Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+
+
+def tokenise(text: str, tokenisation: str = "words") -> list[Token]:
+    """The tokens of `text`, each with its offsets in it."""
+    return [Token(_fold(match[0]), *match.span()) for match in _PATTERNS[tokenisation].finditer(text)]
+
+
+def words_of(text: str, tokenisation: str = "words") -> tuple[str, ...]:
+    return tuple(map(_fold, _PATTERNS[tokenisation].findall(text)))
+
+
+def choose_tokenisation(sentences: list[str]) -> str:
+    """`letters` if the sentences are in a script without spaces and nobody has put spaces between the words."""
+    runs = [len(regex.findall(rf"{_UNSPACED}+", sentence)) for sentence in sentences[:1000]]
+    affected = sum(map(bool, runs))
+    return "letters" if affected > len(runs) / 4 and sum(runs) < 2.5 * affected else "words"
+
+
+@lru_cache(maxsize=1 << 14)
+def is_punctuation(word: str) -> bool:
+    return len(word) == 1 and unicodedata.category(word)[0] in "PC"
+
+
+@lru_cache(maxsize=1 << 14)
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text.casefold()).translate(_PLAIN_MARKS).replace(" ", "") or text

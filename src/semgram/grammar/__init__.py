@@ -1,0 +1,1 @@
+"""Grammars as data: categories, lexicons, tree grammars, and their files."""

@@ -1,0 +1,72 @@
+"""Slash categories, result first as in NLTK: `X/Y` takes a Y on its right, and `X\\Y` takes one on its left."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from semgram.notations.base import Scanner
+
+RIGHT, LEFT = "/", "\\"
+
+_TOKEN = re.compile(r"\w+(?:\[[\w,]*\])?|\S")
+
+
+class Slash(NamedTuple):
+    result: Category
+    direction: str
+    argument: Category
+
+    def __str__(self) -> str:
+        result, argument = (side if isinstance(side, str) else f"({side})" for side in (self.result, self.argument))
+        return f"{result}{self.direction}{argument}"
+
+
+# A basic category is its name.
+Category = str | Slash
+
+
+def slashes(category: Category) -> list[Slash]:
+    """The category and each of its results that still takes an argument, in the order of application."""
+    found = []
+    while isinstance(category, Slash):
+        found.append(category)
+        category = category.result
+    return found
+
+
+def final_result(category: Category) -> str:
+    while isinstance(category, Slash):
+        category = category.result
+    return category
+
+
+@lru_cache(maxsize=4096)
+def read_category(text: str) -> Category:
+    scanner = Scanner(_TOKEN, text)
+    category = _category(scanner)
+    scanner.expect("")
+    return category
+
+
+def _category(scanner: Scanner) -> Category:
+    """category := operand (SLASH operand)*"""
+    depth = scanner.depth
+    category = _operand(scanner)
+    while scanner.token in (RIGHT, LEFT):
+        scanner.descend()
+        category = Slash(category, scanner.take(), _operand(scanner))
+    scanner.depth = depth
+    return category
+
+
+def _operand(scanner: Scanner) -> Category:
+    """operand := NAME | "(" category ")" """
+    if not scanner.accept("("):
+        return scanner.take() if re.match(r"\w", scanner.token) else scanner.fail("a category")
+    scanner.descend()
+    category = _category(scanner)
+    scanner.expect(")")
+    scanner.ascend()
+    return category

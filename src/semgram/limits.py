@@ -1,0 +1,9 @@
+"""Limits on input, set well above what real data needs. docs/limits.md lists them for users."""
+
+MAX_FILE_BYTES = 500_000_000
+MAX_MEANING_CHARACTERS = 100_000
+MAX_NESTING = 100
+MAX_REDUCTION_STEPS = 200_000
+MAX_SENTENCE_CHARACTERS = 10_000
+MAX_SENTENCE_WORDS = 250
+MAX_TERM_SIZE = 20_000

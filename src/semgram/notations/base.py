@@ -1,0 +1,171 @@
+"""What the notations share: their interface, a scanner, literals, and the order in which bags are written."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NoReturn, Self
+
+from semgram.errors import LimitError, Place, ReadError, WriteError
+from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING, MAX_TERM_SIZE
+from semgram.terms import ARGUMENTS, Kind, Term, apply, bag, constant, number, string
+
+NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
+STRING = DOUBLE_QUOTED + r"|'(?:[^'\\]|\\.)*'"
+ALL_HEADS = "all"
+
+Ranks = Mapping[Term, int]
+
+_is_number = re.compile(NUMBER).fullmatch
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+
+
+@dataclass(frozen=True)
+class Notation(ABC):
+    """A way to write terms. Its fields are the conventions of one corpus, which a grammar file records."""
+
+    name: ClassVar[str]
+    unordered: tuple[str, ...] = ()
+
+    def read(self, text: str) -> Term:
+        """The term that `text` stands for."""
+        if len(text) > MAX_MEANING_CHARACTERS:
+            raise LimitError(f"the meaning is longer than {MAX_MEANING_CHARACTERS:,} characters")
+        return self._read(text)
+
+    def write(self, term: Term, ranks: Ranks | None = None) -> str:
+        """The text of `term`. Unordered children come in the order that `ranks` gives their symbols."""
+        if term.size > MAX_TERM_SIZE:
+            raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
+        try:
+            return self._write(term, ranks or {})
+        except RecursionError:
+            raise LimitError("the meaning nests too deeply") from None
+
+    def styled_like(self, texts: Sequence[str]) -> Self:
+        """This notation with the spacing, quoting and spelling that the texts use."""
+        return self
+
+    @abstractmethod
+    def _read(self, text: str) -> Term: ...
+
+    @abstractmethod
+    def _write(self, term: Term, ranks: Ranks) -> str: ...
+
+    def call(self, head: Term, arguments: Sequence[Term]) -> Term:
+        """`head` applied to the arguments as written: to one bag, if there are none or their order is free."""
+        free = ALL_HEADS in self.unordered or head.label.partition(":")[0] in self.unordered
+        if not arguments or head.label in self.unordered or (free and head.kind is Kind.CONSTANT):
+            return apply(head, bag(ARGUMENTS, arguments))
+        return apply(head, *arguments)
+
+    def refuse(self, what: str) -> NoReturn:
+        raise WriteError(f"the {self.name} notation cannot express {what}")
+
+
+class Scanner:
+    """The tokens of a text, one at a time. `token` is empty at the end."""
+
+    def __init__(self, pattern: re.Pattern[str], text: str) -> None:
+        self.pattern, self.text = pattern, text
+        self.tokens: list[str] = [*pattern.findall(text), ""]
+        self.position = self.depth = 0
+        self.token = self.tokens[0]
+
+    def take(self) -> str:
+        taken = self.token
+        if taken:
+            self.position += 1
+            self.token = self.tokens[self.position]
+        return taken
+
+    def accept(self, *tokens: str) -> bool:
+        return self.token in tokens and bool(self.take())
+
+    def expect(self, token: str) -> None:
+        if self.token != token:
+            self.fail(repr(token) if token else "the end")
+        self.take()
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise LimitError(f"nested more than {MAX_NESTING} deep", self.place())
+
+    def ascend(self) -> None:
+        self.depth -= 1
+
+    def fail(self, expected: str) -> NoReturn:
+        found = repr(self.token[:40]) if self.token else "the end"
+        raise ReadError(f"expected {expected}, found {found}", self.place())
+
+    def offset(self) -> int:
+        """Where in the text the current token starts."""
+        starts = [match.start() for match in self.pattern.finditer(self.text)]
+        return [*starts, len(self.text.rstrip())][self.position]
+
+    def place(self) -> Place:
+        before = self.text[: self.offset()]
+        return Place("", before.count("\n") + 1, len(before) - before.rfind("\n"))
+
+
+def atom(token: str) -> Term:
+    """The string, number or constant that a token spells."""
+    if len(token) > 1 and token[0] in "\"'" and token[-1] == token[0]:
+        return string(unquote(token))
+    return number(token) if _is_number(token) else constant(token)
+
+
+def unquote(token: str) -> str:
+    """The text inside any pair of quote marks, with JSON's escapes. An unknown escape stays as it is."""
+
+    def unescape(match: re.Match[str]) -> str:
+        escape = match[1]
+        if len(escape) > 1:
+            return str(json.loads(f'"{match[0]}"'))
+        return _ESCAPES.get(escape, escape if escape in "\\/\"'`" else match[0])
+
+    return re.sub(r"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|.)", unescape, token[1:-1])
+
+
+def quote(text: str, mark: str = '"') -> str:
+    """`text` between quote marks, on one line and with no control characters."""
+
+    def escape(character: str) -> str:
+        if character in (mark, "\\"):
+            return "\\" + character
+        return character if character.isprintable() else json.dumps(character)[1:-1].replace("\x7f", "\\u007f")
+
+    return mark + "".join(map(escape, text)) + mark
+
+
+def in_order(terms: Iterable[Term], ranks: Ranks) -> list[Term]:
+    """Unordered terms as a reader expects them: by their earliest symbol in `ranks`, then the simplest first."""
+
+    def key(term: Term) -> tuple[int, int, list[tuple[int, str]]]:
+        leaves = [leaf for leaf in term.subterms() if not leaf.children]
+        earliest = min([ranks[leaf] for leaf in leaves if leaf in ranks], default=-1)
+        return earliest, term.size, [(-leaf.reach, leaf.label) for leaf in leaves]
+
+    terms = list(terms)
+    return sorted(terms, key=key) if len(terms) > 1 else terms
+
+
+def written_arguments(term: Term, ranks: Ranks) -> list[Term]:
+    """An application's arguments as `Notation.call` was given them."""
+    arguments = term.arguments
+    return in_order(arguments[0].members(Kind.BAG, ARGUMENTS), ranks) if len(arguments) == 1 else list(arguments)
+
+
+def commonest(pattern: str, texts: Sequence[str], default: str) -> str:
+    """What the pattern's group matches most often in the texts, outside their strings."""
+    found = Counter(match for text in texts for match in re.findall(pattern, re.sub(STRING, '""', text)))
+    return str(found.most_common(1)[0][0]) if found else default
+
+
+def commonest_quote(texts: Sequence[str]) -> str:
+    marks = Counter(found[0] for text in texts for found in re.findall(rf"(?<![\w'])(?:{STRING})", text))
+    return "'" if marks["'"] > marks['"'] else '"'

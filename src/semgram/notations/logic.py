@@ -1,0 +1,278 @@
+"""`logic`: NLTK's syntax and precedence, extended so that it can write any term. Lexicons use it for that.
+
+`any name`      a constant            "text", -1.5     literals           \\x:e.body   a typed variable
+:agent          a role                {a, b}           a record           op{a, b}    any other bag
+^argmax         a quantifier          [a, b]           a sequence         @           a hole
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Self
+
+from semgram.notations.base import (
+    NUMBER,
+    STRING,
+    Notation,
+    Ranks,
+    Scanner,
+    atom,
+    commonest,
+    commonest_quote,
+    in_order,
+    quote,
+    unquote,
+    written_arguments,
+)
+from semgram.terms import (
+    AND,
+    OR,
+    RECORD,
+    Kind,
+    Term,
+    apply,
+    bag,
+    constant,
+    hole,
+    lambda_,
+    quantifier,
+    role,
+    sequence,
+    variable,
+)
+
+_LETTERS = r"(?:(?![λ∀∃∧∨¬→↔≠])[\w\u0080-\U0010ffff](?<!\s))"
+_TYPE = r"(?:\w+|<[\w<>,*]*>)"
+_NAME = rf"{_LETTERS}+'*(?::{_TYPE})?"
+_QUOTED_NAME = r"`(?:[^`\\]|\\.)*`"
+TOKEN = re.compile(rf"{NUMBER}(?![\w:])|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|\S")
+_is_name = re.compile(rf"(?!{NUMBER}$){_NAME}").fullmatch
+
+_NOT, _EQUALS, _IMPLIES, _IFF = map(constant, ("-", "=", "->", "<->"))
+_LAMBDAS = ("\\", "λ")
+_NEGATIONS = ("-", "!", "not", "¬")
+_QUANTIFIERS = {"exists": "exists", "exist": "exists", "some": "exists", "∃": "exists", "iota": "iota"}
+_QUANTIFIERS |= {"all": "all", "forall": "all", "∀": "all"}
+
+# NLTK's levels, tightest first. An operator continues an expression only inside a looser context.
+_LAMBDA, _NEGATION, _APPLICATION, _EQUALITY, _QUANTIFIER, _AND, _OR, _IMPLICATION, _EQUIVALENCE, _TOP = range(10)
+_LEVELS = {
+    spelling: level
+    for level, spellings in (
+        (_EQUALITY, "= == != ≠"),
+        (_AND, "& ^ and ∧"),
+        (_OR, "| or ∨"),
+        (_IMPLICATION, "-> => implies →"),
+        (_EQUIVALENCE, "<-> <=> iff ↔"),
+    )
+    for spelling in spellings.split()
+}
+KEYWORDS = {*_NEGATIONS, *_QUANTIFIERS, *_LEVELS}
+_UNICODE = {"\\": "λ", "all ": "∀", "exists ": "∃", "&": "∧", "|": "∨", "-": "¬", "->": "→", "<->": "↔"}
+
+
+@dataclass(frozen=True)
+class Logic(Notation):
+    name = "logic"
+    comma: str = ","
+    quote: str = '"'
+    unicode: bool = False
+
+    def styled_like(self, texts: Sequence[str]) -> Self:
+        unicode = commonest(r"([\\&|λ∀∃∧∨¬→↔])", texts, "&") not in "\\&|"
+        return replace(self, comma=commonest(r"(, ?)", texts, ","), quote=commonest_quote(texts), unicode=unicode)
+
+    def read_from(self, scanner: Scanner) -> Term:
+        """Read one term from a scanner of `TOKEN`s, and leave what follows it."""
+        return _Reader(self, scanner).expression(_TOP)
+
+    def _read(self, text: str) -> Term:
+        scanner = Scanner(TOKEN, text)
+        term = self.read_from(scanner)
+        scanner.expect("")
+        return term
+
+    def _write(self, term: Term, ranks: Ranks) -> str:
+        return _Writer(self, term, ranks).write(term, ())
+
+
+class _Reader:
+    def __init__(self, notation: Logic, scanner: Scanner) -> None:
+        self.notation, self.scanner = notation, scanner
+        self.bound: list[str] = []  # innermost first
+
+    def expression(self, context: int) -> Term:
+        """expression := operand (arguments | OPERATOR expression)*"""
+        scanner = self.scanner
+        depth = scanner.depth
+        scanner.descend()
+        term = self.operand()
+        while context > _APPLICATION and scanner.accept("("):
+            term = apply(term, *self.listed(")"))
+        while (level := _LEVELS.get(scanner.token, _TOP)) < context:
+            operator = scanner.take()
+            operands = [term, self.expression(level)]
+            while level in (_AND, _OR) and _LEVELS.get(scanner.token) == level and scanner.take():
+                operands.append(self.expression(level))
+            term = _combine(level, operator, operands)
+            scanner.descend()
+        scanner.depth = depth
+        return term
+
+    def operand(self) -> Term:
+        """operand := BINDER NAME+ "." expression | NOT expression | "(" expression ")" | collection | call"""
+        scanner = self.scanner
+        if scanner.accept(*_LAMBDAS):
+            return self.binder(None)
+        if scanner.token in _QUANTIFIERS:
+            return self.binder(quantifier(_QUANTIFIERS[scanner.take()]))
+        if scanner.accept(*_NEGATIONS):
+            return apply(_NOT, self.expression(_NEGATION))
+        if scanner.accept("("):
+            term = self.expression(_TOP)
+            scanner.expect(")")
+            return term
+        if scanner.accept("["):
+            return sequence(self.listed("]"))
+        if scanner.accept("{"):
+            return bag(RECORD, self.listed("}"))
+        head = self.symbol()
+        if head.kind is Kind.CONSTANT and scanner.accept("{"):
+            return bag(head.label, self.listed("}"))
+        return self.notation.call(head, self.listed(")")) if scanner.accept("(") else head
+
+    def binder(self, head: Term | None) -> Term:
+        scanner, types = self.scanner, list[str]()
+        while not types or (_is_name(scanner.token) and scanner.token not in KEYWORDS):
+            if not _is_name(scanner.token):
+                scanner.fail("a variable")
+            name, _, type_name = scanner.take().partition(":")
+            types.append(self.name() if scanner.accept(":") else type_name)
+            self.bound.insert(0, name)
+            scanner.descend()
+        scanner.accept(".")
+        body = self.expression(_QUANTIFIER if head else _LAMBDA)
+        for type_name in reversed(types):
+            body = apply(head, lambda_(body, type_name)) if head else lambda_(body, type_name)
+        del self.bound[: len(types)]
+        return body
+
+    def symbol(self) -> Term:
+        scanner = self.scanner
+        token = scanner.token
+        if token in self.bound:
+            return variable(self.bound.index(scanner.take()))
+        if scanner.accept("@"):
+            return hole()
+        if scanner.accept(":"):
+            return role(self.name())
+        if scanner.accept("^"):
+            return quantifier(self.name())
+        if token in KEYWORDS:
+            scanner.fail("a term")
+        return atom(scanner.take()) if atom(token).kind is not Kind.CONSTANT else constant(self.name("a term"))
+
+    def name(self, expected: str = "a name") -> str:
+        token = self.scanner.token
+        if len(token) > 1 and token[0] == "`":
+            return unquote(self.scanner.take())
+        return self.scanner.take() if _is_name(token) else self.scanner.fail(expected)
+
+    def listed(self, closer: str) -> list[Term]:
+        items: list[Term] = []
+        while not self.scanner.accept(closer):
+            if items and not self.scanner.accept(","):
+                self.scanner.fail(f"',' or {closer!r}")
+            items.append(self.expression(_TOP))
+        return items
+
+
+def _combine(level: int, operator: str, operands: list[Term]) -> Term:
+    if level in (_AND, _OR):
+        return bag(AND if level == _AND else OR, operands)
+    term = apply({_EQUALITY: _EQUALS, _IMPLICATION: _IMPLIES, _EQUIVALENCE: _IFF}[level], *operands)
+    return apply(_NOT, term) if operator in ("!=", "≠") else term
+
+
+class _Writer:
+    def __init__(self, notation: Logic, whole: Term, ranks: Ranks) -> None:
+        self.notation, self.ranks = notation, ranks
+        self.constants = {symbol.label for symbol in whole.symbols()}
+
+    def write(self, term: Term, bound: tuple[str, ...]) -> str:
+        match term.kind:
+            case Kind.VARIABLE:
+                return bound[term.index] if term.index < len(bound) else self.notation.refuse("an unbound variable")
+            case Kind.LAMBDA:
+                return self.binder("\\", term, bound)
+            case Kind.APPLICATION:
+                return self.application(term, bound)
+            case Kind.SEQUENCE:
+                return f"[{self.listed(term.children, bound)}]"
+            case Kind.BAG if term.label in (AND, OR) and term.children:
+                return self.infix("&" if term.label == AND else "|", in_order(term.children, self.ranks), bound)
+            case Kind.BAG:
+                members = self.listed(in_order(term.children, self.ranks), bound)
+                return f"{term.label and _name(term.label)}{{{members}}}"
+            case Kind.STRING:
+                return quote(term.label, self.notation.quote)
+            case Kind.NUMBER:
+                return term.label
+            case Kind.HOLE:
+                return f"@{term.label}"
+        return {Kind.ROLE: ":", Kind.QUANTIFIER: "^"}.get(term.kind, "") + _name(term.label)
+
+    def application(self, term: Term, bound: tuple[str, ...]) -> str:
+        head, arguments = term.head, term.arguments
+        if head in (_EQUALS, _IMPLIES, _IFF) and len(arguments) == 2:
+            return self.infix(head.label, arguments, bound)
+        if head is _NOT and len(arguments) == 1:
+            operand = self.write(arguments[0], bound)
+            return self.sign("-") + (f"({operand})" if operand[0].isdigit() else operand)
+        is_builtin = head.kind is Kind.QUANTIFIER and head.label in _QUANTIFIERS.values()
+        if is_builtin and len(arguments) == 1 and arguments[0].kind is Kind.LAMBDA:
+            return self.binder(f"{head.label} ", arguments[0], bound)
+        function = self.write(head, bound)
+        if self.notation.call(head, listed := written_arguments(term, self.ranks)) is not term:
+            listed = list(arguments)
+        return f"{function if not head.children else f'({function})'}({self.listed(listed, bound)})"
+
+    def binder(self, sign: str, term: Term, bound: tuple[str, ...]) -> str:
+        declared: list[str] = []
+        while not declared or (sign == "\\" and term.kind is Kind.LAMBDA):
+            letters = "PQR" if _is_applied(term.body, 0) else "xyz"
+            name = next(name for name in _names(letters) if name not in bound and name not in self.constants)
+            plain = not term.label or re.fullmatch(_TYPE, term.label)
+            declared.append(name + (term.label and ":") + (term.label if plain else quote(term.label, "`")))
+            term, bound = term.body, (name, *bound)
+        return f"{self.sign(sign)}{' '.join(declared)}.{self.write(term, bound)}"
+
+    def infix(self, sign: str, operands: Sequence[Term], bound: tuple[str, ...]) -> str:
+        texts = [self.write(operand, bound) for operand in operands]
+        if sign == "=" and any(leaf.kind is Kind.QUANTIFIER for leaf in operands[0].symbols()):
+            texts[0] = f"({texts[0]})"  # a quantifier's scope would take in the equation
+        return f"({f' {self.sign(sign)} '.join(texts)})"
+
+    def listed(self, terms: Sequence[Term], bound: tuple[str, ...]) -> str:
+        return self.notation.comma.join([self.write(term, bound) for term in terms])
+
+    def sign(self, text: str) -> str:
+        return _UNICODE.get(text, text) if self.notation.unicode else text
+
+
+def _name(label: str) -> str:
+    return label if _is_name(label) and label not in KEYWORDS else quote(label, "`")
+
+
+def _names(letters: str) -> Iterator[str]:
+    return (f"{letter}{suffix or ''}" for suffix in count() for letter in letters)
+
+
+def _is_applied(term: Term, index: int) -> bool:
+    """Whether the variable `index` is used as a function in `term`. NLTK needs a capital for those."""
+    if term.reach <= index:
+        return False
+    if term.kind is Kind.APPLICATION and term.head is variable(index):
+        return True
+    return any(_is_applied(child, index + (term.kind is Kind.LAMBDA)) for child in term.children)

@@ -1,0 +1,119 @@
+"""`sexpr`: `(lambda $0:e (and (state $0) (next_to $0 texas:s)))`.
+
+A `$` variable that is a list's first argument and not yet bound is bound there, whatever the head, in all the
+arguments after it: `(argmax $0 (city $0) (size $0))` is `argmax` applied to two lambdas.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Self
+
+from semgram.notations.base import (
+    DOUBLE_QUOTED,
+    Notation,
+    Ranks,
+    Scanner,
+    atom,
+    commonest,
+    in_order,
+    quote,
+    written_arguments,
+)
+from semgram.terms import AND, ARGUMENTS, OR, RECORD, Kind, Term, apply, bag, constant, lambda_, quantifier, variable
+
+_TOKEN = re.compile(rf"{DOUBLE_QUOTED}|[()]|[^\s()]+")
+_LAMBDA = "lambda"
+
+
+@dataclass(frozen=True)
+class Sexpr(Notation):
+    name = "sexpr"
+    opener: str = "("
+    closer: str = ")"
+    type_mark: str = ":"
+    variable: str = "$"
+    conjunction: str = AND
+    disjunction: str = OR
+
+    def styled_like(self, texts: Sequence[str]) -> Self:
+        return replace(
+            self,
+            opener=commonest(r"(\( ?)", texts, "("),
+            closer=commonest(r"( ?\))", texts, ")"),
+            type_mark=commonest(r"lambda \$\w+([: ])[^\s()]+ \(", texts, ":"),
+            variable=commonest(r"(\$[^\W\d]*)\d", texts, "$"),
+            conjunction=commonest(r"\( ?(and(?::\S+)?) ", texts, AND),
+            disjunction=commonest(r"\( ?(or(?::\S+)?) ", texts, OR),
+        )
+
+    def _read(self, text: str) -> Term:
+        scanner = Scanner(_TOKEN, text)
+        term = self._expression(scanner, ())
+        scanner.expect("")
+        return term
+
+    def _expression(self, scanner: Scanner, bound: tuple[str, ...]) -> Term:
+        """expression := ATOM | "(" expression VARIABLE? expression* ")" """
+        if scanner.token in ("", ")"):
+            scanner.fail("a term")
+        if not scanner.accept("("):
+            token = scanner.take()
+            if token[0] == "$" and (name := token.partition(":")[0]) in bound:
+                return variable(bound.index(name))
+            return constant(token) if token[0] == "'" else atom(token)
+        scanner.descend()
+        head = self._expression(scanner, bound)
+        name, _, type_name = scanner.token.partition(":")
+        binds = name[:1] == "$" and head.kind is Kind.CONSTANT and (name not in bound or head.label == _LAMBDA)
+        if binds:
+            scanner.take()
+            bound = (name, *bound)
+        arguments = []
+        while not scanner.accept(")"):
+            arguments.append(self._expression(scanner, bound) if scanner.token else scanner.fail("')'"))
+        scanner.ascend()
+        return _bind(head.label, type_name, arguments) if binds else self._apply(head, arguments)
+
+    def _apply(self, head: Term, arguments: list[Term]) -> Term:
+        if len(arguments) > 1 and head.kind is Kind.CONSTANT and head.label.partition(":")[0] in (AND, OR):
+            return bag({self.conjunction: AND, self.disjunction: OR}.get(head.label, head.label), arguments)
+        return self.call(head, arguments)
+
+    def _write(self, term: Term, ranks: Ranks) -> str:
+        taken = {symbol.label for symbol in term.symbols()}
+        names = (name for number in count() if (name := f"{self.variable}{number}") not in taken)
+        return self._text(term, (), names, ranks)
+
+    def _text(self, term: Term, bound: tuple[str, ...], names: Iterator[str], ranks: Ranks) -> str:
+        if term.kind is Kind.VARIABLE:
+            return bound[term.index]
+        if term.kind in (Kind.CONSTANT, Kind.NUMBER):
+            return term.label
+        if term.kind is Kind.STRING:
+            return quote(term.label)
+        if term.kind is Kind.LAMBDA or term.head.kind is Kind.QUANTIFIER:
+            head, mark = (_LAMBDA, self.type_mark) if term.kind is Kind.LAMBDA else (term.head.label, ":")
+            scopes = term.arguments or (term,)
+            if any(scope.kind is not Kind.LAMBDA for scope in scopes):
+                self.refuse(f"{head} without a variable")
+            bound = (next(names), *bound)
+            start = [head, bound[0] + (scopes[0].label and mark + scopes[0].label)]
+            rest = [member for scope in scopes for member in scope.body.members(Kind.BAG, ARGUMENTS)]
+        elif term.kind is Kind.APPLICATION:
+            start, rest = [], [term.head, *written_arguments(term, ranks)]
+        elif term.kind is Kind.BAG and term.label not in (ARGUMENTS, RECORD):
+            start = [{AND: self.conjunction, OR: self.disjunction}.get(term.label, term.label)]
+            rest = in_order(term.children, ranks)
+        else:
+            self.refuse(f"a bare {term.kind.name.lower()}")
+        return self.opener + " ".join(start + [self._text(part, bound, names, ranks) for part in rest]) + self.closer
+
+
+def _bind(head: str, type_name: str, bodies: list[Term]) -> Term:
+    if head == _LAMBDA and len(bodies) == 1:
+        return lambda_(bodies[0], type_name)
+    if head == _LAMBDA and len(bodies) == 2 and bodies[0].kind is Kind.CONSTANT and not type_name:
+        return lambda_(bodies[1], bodies[0].label)
+    return apply(quantifier(head), *(lambda_(body, type_name) for body in bodies or [bag(ARGUMENTS, ())]))

@@ -1,0 +1,1 @@
+"""Sentence to meaning: the chart, its features, and derivations."""

@@ -1,0 +1,50 @@
+"""Meanings: the one term type, its reduction and its matcher."""
+
+from semgram.terms.matching import arguments_for, functions_for
+from semgram.terms.reduction import apply, fill, instantiate, rebuild, shift
+from semgram.terms.term import (
+    AND,
+    ARGUMENTS,
+    LIST,
+    OR,
+    RECORD,
+    Kind,
+    Term,
+    bag,
+    constant,
+    hole,
+    lambda_,
+    number,
+    quantifier,
+    role,
+    sequence,
+    string,
+    variable,
+)
+
+__all__ = [
+    "AND",
+    "ARGUMENTS",
+    "LIST",
+    "OR",
+    "RECORD",
+    "Kind",
+    "Term",
+    "apply",
+    "arguments_for",
+    "bag",
+    "constant",
+    "fill",
+    "functions_for",
+    "hole",
+    "instantiate",
+    "lambda_",
+    "number",
+    "quantifier",
+    "rebuild",
+    "role",
+    "sequence",
+    "shift",
+    "string",
+    "variable",
+]

@@ -1,0 +1,186 @@
+"""The term type: immutable, hash-consed, with nameless bound variables.
+
+Every term is in normal form, and equal terms are one object, so `==` and `hash` take constant time:
+
+- a bound variable is the number of lambdas between it and its binder (its de Bruijn index);
+- an application's head is never a lambda or another application (`reduction.apply` sees to that);
+- bags and sequences are flat, one of a single child is that child, and a bag's children are sorted.
+
+Other binders are symbols applied to lambdas: `exists x.run(x)` is `exists(\\x.run(x))`. A free variable is a
+constant. A record is a bag of its head and its roles, `{eat, :agent(cat)}`, so that any of them can be split off.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from hashlib import blake2b
+from operator import attrgetter
+from weakref import WeakValueDictionary
+
+from semgram.errors import LimitError
+from semgram.limits import MAX_TERM_SIZE
+
+
+class Kind(IntEnum):
+    CONSTANT = 0
+    STRING = 1
+    NUMBER = 2  # the label is the number as written
+    ROLE = 3  # a named argument's name
+    QUANTIFIER = 4  # a head that is written with the variable of the lambdas it is applied to
+    HOLE = 5  # a named place that `fill` fills
+    VARIABLE = 6
+    APPLICATION = 7  # the first child is the head
+    LAMBDA = 8  # the label is the variable's type, if it is written
+    SEQUENCE = 9
+    BAG = 10  # the label is the operator
+
+
+# Bag operators. ARGUMENTS holds the arguments of a head whose order does not matter.
+AND, OR, RECORD, ARGUMENTS = "and", "or", "", "each"
+
+
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False, repr=False)
+class Term:
+    """A meaning or part of one. Make terms with the functions of this package, never with this class."""
+
+    kind: Kind
+    label: str
+    children: tuple[Term, ...]
+    size: int  # nodes, with shared subterms counted each time
+    reach: int  # how many lambdas around the term its variables need; 0 if it is closed
+    digest: int  # a hash that is the same in every run, by which bags are sorted
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.kind <= Kind.HOLE
+
+    @property
+    def index(self) -> int:
+        """A variable's de Bruijn index."""
+        return self.reach - 1
+
+    @property
+    def head(self) -> Term:
+        """What an application applies; any other term is its own head."""
+        return self.children[0] if self.kind is Kind.APPLICATION else self
+
+    @property
+    def arguments(self) -> tuple[Term, ...]:
+        return self.children[1:] if self.kind is Kind.APPLICATION else ()
+
+    @property
+    def body(self) -> Term:
+        """What a lambda binds its variable in."""
+        return self.children[0]
+
+    def members(self, kind: Kind, label: str = RECORD) -> tuple[Term, ...]:
+        """The term's children if it is this kind of bag or sequence; else the term alone."""
+        return self.children if self.kind is kind and self.label == label else (self,)
+
+    def subterms(self) -> Iterator[Term]:
+        """The term and all that it contains, parents first, once for each occurrence."""
+        stack = [self]
+        while stack:
+            term = stack.pop()
+            yield term
+            stack.extend(reversed(term.children))
+
+    def symbols(self) -> list[Term]:
+        return [term for term in self.subterms() if term.kind <= Kind.HOLE]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return make, (self.kind, self.label, self.children)
+
+    def __repr__(self) -> str:
+        parts = [repr(self.label)] if self.label or self.is_symbol else []
+        return f"{self.kind.name.lower()}({', '.join([*parts, *map(repr, self.children)])})"
+
+
+# Weak, so that a long-running parser's memory stays flat.
+_terms: WeakValueDictionary[tuple[Kind, str, tuple[Term, ...]], Term] = WeakValueDictionary()
+_terms_lock = threading.RLock()
+
+
+def make(kind: Kind, label: str, children: tuple[Term, ...] = ()) -> Term:
+    """The one term with these parts, which must already be in normal form."""
+    key = (kind, label, children)
+    if (term := _terms.get(key)) is not None:
+        return term
+    size, reach, digests = 1, int(label) + 1 if kind is Kind.VARIABLE else 0, [kind, _label_digest(label)]
+    for child in children:
+        size += child.size
+        digests.append(child.digest)
+        if child.reach > reach:
+            reach = child.reach
+    if kind is Kind.LAMBDA and reach:
+        reach -= 1
+    with _terms_lock:
+        return _terms.setdefault(key, Term(kind, label, children, size, reach, hash(tuple(digests))))
+
+
+@lru_cache(maxsize=1024)
+def _label_digest(label: str) -> int:
+    return int.from_bytes(blake2b(label.encode(errors="surrogatepass"), digest_size=7).digest())
+
+
+def constant(name: str) -> Term:
+    return make(Kind.CONSTANT, name)
+
+
+def string(text: str) -> Term:
+    return make(Kind.STRING, text)
+
+
+def number(text: str) -> Term:
+    return make(Kind.NUMBER, text)
+
+
+def role(name: str) -> Term:
+    return make(Kind.ROLE, name)
+
+
+def quantifier(name: str) -> Term:
+    return make(Kind.QUANTIFIER, name)
+
+
+def hole(name: str = "") -> Term:
+    return make(Kind.HOLE, name)
+
+
+@lru_cache(maxsize=256)
+def variable(index: int) -> Term:
+    return make(Kind.VARIABLE, str(index))
+
+
+def lambda_(body: Term, type_name: str = "", count: int = 1) -> Term:
+    """`body` under `count` lambdas."""
+    for _ in range(count):
+        body = make(Kind.LAMBDA, type_name, (body,))
+    return body
+
+
+def sequence(items: Iterable[Term]) -> Term:
+    """The concatenation of the items."""
+    flat = _flatten(Kind.SEQUENCE, "", items)
+    return flat[0] if len(flat) == 1 else make(Kind.SEQUENCE, "", tuple(flat))
+
+
+def bag(operator: str, items: Iterable[Term]) -> Term:
+    """The items under an associative, commutative operator. Repeated items stay repeated."""
+    flat = _flatten(Kind.BAG, operator, items)
+    return flat[0] if len(flat) == 1 else make(Kind.BAG, operator, tuple(sorted(flat, key=attrgetter("digest"))))
+
+
+def _flatten(kind: Kind, label: str, items: Iterable[Term]) -> list[Term]:
+    flat = [member for item in items for member in item.members(kind, label)]
+    if len(flat) > MAX_TERM_SIZE:
+        raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
+    return flat
+
+
+# Applied to a sequence, it makes a list: a value that does not merge with its neighbours.
+LIST = constant("[]")
