@@ -14,6 +14,7 @@ _PATTERNS = {
     # The same, but each letter of a script without spaces is a token.
     "letters": regex.compile(rf"(?V1){_NUMBER}|{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+|(?<=\w)['’]\w+|\S"),
 }
+_PUNCTUATION = regex.compile(r"[\p{Term}\p{QMark}\p{Dash}\p{Ps}\p{Pe}\p{Cc}\p{Cf}¿¡]+")
 TOKENISATIONS = tuple(_PATTERNS)
 _PLAIN_MARKS = str.maketrans("‘’‚“”„–—−", "'''\"\"\"---")
 
@@ -42,7 +43,8 @@ def choose_tokenisation(sentences: list[str]) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def is_punctuation(word: str) -> bool:
-    return len(word) == 1 and unicodedata.category(word)[0] in "PC"
+    """Whether the token is a mark that people type or leave out as they please. `#` and `%` are not."""
+    return bool(_PUNCTUATION.fullmatch(word))
 
 
 @lru_cache(maxsize=1 << 14)

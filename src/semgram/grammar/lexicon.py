@@ -1,4 +1,8 @@
-"""The lexicon: all that a grammar knows. A derivation's score is the sum of the weights that it uses."""
+"""The lexicon: all that a grammar knows. A derivation's score is the sum of the weights that it uses.
+
+A hand-written lexicon needs only entries. A learned one also says how they generalise: a family is a set of frames,
+entries with a gap for one symbol, and a word that has one of its symbol's frames as an entry has the others too.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +13,22 @@ from semgram.terms import Term, hole, lambda_, variable
 
 IDENTITY = lambda_(variable(0))
 FILLER = hole()
+
+# What an open family accepts: an unknown word as a constant, any span as a string, or a number.
+WORD, TEXT, NUMBER = OPENINGS = ("word", "text", "number")
+MAX_FRAMES = 63  # in a family
+
+# The kinds of weight. A digit after the name is the position of an argument.
+RELATIONS = (
+    *("own", "inferred", "bias", "word", "stem", "previous", "next", "before", "after", "first", "last"),
+    *("inside", "inside-stem", "inside-ending", "length"),
+    *("skip", "skip-kind", "skip-stem", "skip-previous", "skip-next"),
+    *("slot-template", "slot-class", "slot-first", "shape-length", "shape-template", "slot-head"),
+    *("role-head", "role-class", "role-template", "role-first", "role-sibling"),
+)
+POSITION_BITS = 3
+RELATION_NAMES = [f"{name}{position or ''}" for name in RELATIONS for position in range(1 << POSITION_BITS)]
+RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
 
 
 class Entry(NamedTuple):
@@ -46,7 +66,7 @@ class Frame(NamedTuple):
     weight: float = 0.0
 
 
-class Member(NamedTuple):
+class Name(NamedTuple):
     """A word or phrase that has all the frames of a family."""
 
     phrase: str
@@ -55,14 +75,25 @@ class Member(NamedTuple):
     weight: float = 0.0
 
 
+class Opening(NamedTuple):
+    """A family that takes its fillers from the sentence."""
+
+    family: str
+    accepts: str
+    weight: float = 0.0
+
+
 @dataclass
 class Lexicon:
     entries: list[Entry] = field(default_factory=list)
     starts: list[Start] = field(default_factory=lambda: [Start("S")])
     rules: list[Rule] = field(default_factory=list)
-    members: list[Member] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
+    families: dict[Term, str] = field(default_factory=dict)  # of symbols
+    names: list[Name] = field(default_factory=list)
+    openings: list[Opening] = field(default_factory=list)
     skips: dict[str, float] = field(default_factory=dict)  # the words that a parse may pass over
-    features: dict[str, dict[str, float]] = field(default_factory=dict)  # see parsing/features.py
+    features: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)  # see parsing/features.py
+    settings: dict[str, float] = field(default_factory=dict)  # see docs/grammar-files.md
     notation: Notation = LOGIC
     tokenisation: str = "words"

@@ -1,0 +1,276 @@
+"""The grammar file: a lexicon as text, one statement a line. docs/grammar-files.md describes it for users.
+
+semgram grammar 1
+notation logic {"comma": ","}
+borders => (S\\NP)/NP {\\y x.next_to(x,y)} 1.5
+start S {\\x.x} 0
+end
+"""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+from semgram.data.tokens import TOKENISATIONS
+from semgram.errors import Place, ReadError, SemgramError
+from semgram.grammar.categories import Category, read_category
+from semgram.grammar.lexicon import (
+    IDENTITY,
+    MAX_FRAMES,
+    OPENINGS,
+    RELATION_NUMBERS,
+    Entry,
+    Frame,
+    Lexicon,
+    Name,
+    Opening,
+    Rule,
+    Start,
+)
+from semgram.notations import LOGIC, NOTATIONS
+from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquote
+from semgram.notations.logic import TOKEN
+from semgram.terms import Kind, Term
+
+VERSION = 1
+_HEADER = re.compile(r"semgram grammar (\d+)")
+_FAMILY = rf"<(?:{DOUBLE_QUOTED}|[^\s<>\"]+)>"
+_TAIL = rf"\s*(?P<term>\{{.*?\}})\s*(?P<weight>{NUMBER})?\s*(?:#[^{{}}]*)?"
+_CATEGORY = r"(?P<category>[^{}#]*?)"
+_STATEMENTS = {
+    "frame": rf"(?P<family>{_FAMILY})\s*=>\s*{_CATEGORY}{_TAIL}",
+    "name": rf"(?P<phrase>{DOUBLE_QUOTED}|.+?)\s*=>\s*(?P<family>{_FAMILY}){_TAIL}",
+    "entry": rf"(?P<phrase>{DOUBLE_QUOTED}|.+?)\s*=>\s*{_CATEGORY}{_TAIL}",
+    "start": rf"start\s+{_CATEGORY}(?:{_TAIL})?",
+    "rule": rf"rule\s+(?P<source>\S+)\s*->\s*{_CATEGORY}{_TAIL}",
+    "family": rf"family\s+(?P<family>{_FAMILY})\s*(?P<term>\{{.*\}})",
+    "open": rf"open\s+(?P<family>{_FAMILY})\s+(?P<accepts>{'|'.join(OPENINGS)})\s*(?P<weight>{NUMBER})?",
+    "skip": rf"skip\s+(?P<phrase>{DOUBLE_QUOTED}|\S+)\s*(?P<weight>{NUMBER})?",
+    "set": rf"set\s+(?P<name>[\w-]+)\s+(?P<weight>{NUMBER})",
+    "notation": r"notation\s+(?P<name>\w+)\s*(?P<json>\{.*\})?",
+    "tokenisation": rf"tokenisation\s+(?P<name>{'|'.join(TOKENISATIONS)})",
+}
+_PATTERNS = {kind: re.compile(rf"\s*{pattern}\s*") for kind, pattern in _STATEMENTS.items()}
+_WEIGHTS = re.compile(rf"weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})\s*")
+_is_plain_phrase = re.compile(r"\w[\w'’.+#-]*( [\w'’.+#-]+)*").fullmatch
+_is_plain_family = re.compile(r"[\w:.+-]+").fullmatch
+
+
+def entry_line(entry: Entry) -> str:
+    return f"{_phrase(entry.phrase)} => {entry.category} {_tail(entry.term, entry.weight)}"
+
+
+def name_line(name: Name) -> str:
+    return f"{_phrase(name.phrase)} => {_family(name.family)} {_tail(name.filler, name.weight)}"
+
+
+def frame_line(frame: Frame) -> str:
+    return f"{_family(frame.family)} => {frame.category} {_tail(frame.term, frame.weight)}"
+
+
+def rule_lines(lexicon: Lexicon) -> Iterator[str]:
+    yield from (f"start {start.category} {_tail(start.term, start.weight)}" for start in lexicon.starts)
+    yield from (f"rule {rule.source} -> {rule.result} {_tail(rule.term, rule.weight)}" for rule in lexicon.rules)
+
+
+def write_lexicon(lexicon: Lexicon) -> str:
+    members = defaultdict(list)
+    for symbol, family in lexicon.families.items():
+        members[family].append(LOGIC.write(symbol))
+    sections = {
+        "Entries: phrase => category {meaning} weight": map(entry_line, lexicon.entries),
+        "The categories of whole sentences, and meaning that no word expresses": rule_lines(lexicon),
+        "Names, which have every frame of their family": map(name_line, lexicon.names),
+        "Frames: entries with a gap, @": map(frame_line, lexicon.frames),
+        "A word that has one of its symbol's frames as an entry has the others too": (
+            f"family {_family(family)} {{[{', '.join(symbols)}]}}" for family, symbols in members.items()
+        ),
+        "Families that take their fillers from the sentence": (
+            f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" for opening in lexicon.openings
+        ),
+        "Words that a parse may pass over": (
+            f"skip {_phrase(word)} {weight!r}" for word, weight in lexicon.skips.items()
+        ),
+        "Settings": (f"set {name} {value!r}" for name, value in lexicon.settings.items()),
+        "Weights of words in context, and of arguments in their slots": (
+            f"weights {relation} {quote(atom)} {_json(row)}"
+            for (relation, atom), row in sorted(lexicon.features.items())
+        ),
+    }
+    lines = [
+        f"semgram grammar {VERSION}",
+        f"notation {lexicon.notation.name} {_json(asdict(lexicon.notation))}",
+        f"tokenisation {lexicon.tokenisation}",
+    ]
+    for title, section in sections.items():
+        if statements := list(section):
+            lines += ["", f"# {title}", *statements]
+    return "\n".join([*lines, "", "end", ""])
+
+
+def read_lexicon(text: str, file: str = "") -> Lexicon:
+    """The lexicon in a grammar file's text. A hand-written one needs no header and no `end`."""
+    reader = _Reader()
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            reader.read(line)
+        except SemgramError as error:
+            raise error.within(Place(file, number)) from None
+    try:
+        return reader.finish()
+    except SemgramError as error:
+        raise error.within(Place(file)) from None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.lexicon = Lexicon(starts=[])
+        self.terms: dict[str, Term] = {}
+        self.is_unfinished = False
+
+    def read(self, line: str) -> None:
+        bare = line.strip()
+        if not bare or (bare[0] == "#" and not re.match(r"#\S+\s*=>", bare)):
+            return
+        if bare == "end":
+            self.is_unfinished = False
+        elif header := _HEADER.fullmatch(bare):
+            if header[1] != str(VERSION):
+                raise ReadError(f"the file has format version {header[1]}; this semgram reads {VERSION}, so upgrade it")
+            self.is_unfinished = True
+        elif match := _WEIGHTS.fullmatch(line):
+            self._add_weights(match)
+        else:
+            for kind, pattern in _PATTERNS.items():
+                if match := pattern.fullmatch(line):
+                    self._add(kind, match)
+                    return
+            raise _fault_in(line)
+
+    def finish(self) -> Lexicon:
+        lexicon = self.lexicon
+        if self.is_unfinished:
+            raise ReadError("the file is cut short: its last line, 'end', is missing")
+        if not (lexicon.entries or lexicon.frames):
+            raise ReadError("the lexicon has no entries")
+        sizes = defaultdict[str, int](int)
+        for frame in lexicon.frames:
+            sizes[frame.family] += 1
+            if sizes[frame.family] > MAX_FRAMES:
+                raise ReadError(f"the family {_family(frame.family)} has more than {MAX_FRAMES} frames")
+        lexicon.starts = lexicon.starts or [Start("S")]
+        return lexicon
+
+    def _add(self, kind: str, match: re.Match[str]) -> None:
+        lexicon, found = self.lexicon, match.groupdict()
+        weight = float(found.get("weight") or 0)
+        if not math.isfinite(weight):
+            raise ReadError("the weight is too large", Place(column=match.start("weight") + 1))
+        phrase, family = _unquoted(found.get("phrase", "")), _unquoted(found.get("family", "")[1:-1])
+        match kind:
+            case "entry":
+                lexicon.entries.append(Entry(phrase, _category(match), self._term(match), weight))
+            case "name":
+                lexicon.names.append(Name(phrase, family, self._term(match), weight))
+            case "frame":
+                lexicon.frames.append(Frame(family, _category(match), self._term(match), weight))
+            case "start":
+                lexicon.starts.append(Start(_category(match), self._term(match) if match["term"] else IDENTITY, weight))
+            case "rule":
+                lexicon.rules.append(Rule(_category(match, "source"), _category(match), self._term(match), weight))
+            case "family":
+                symbols = self._term(match)
+                lexicon.families |= dict.fromkeys(symbols.members(Kind.SEQUENCE), family)
+            case "open":
+                lexicon.openings.append(Opening(family, match["accepts"], weight))
+            case "skip":
+                lexicon.skips[phrase] = weight
+            case "set":
+                lexicon.settings[match["name"]] = weight
+            case "tokenisation":
+                lexicon.tokenisation = match["name"]
+            case "notation":
+                self._set_notation(match)
+
+    def _term(self, match: re.Match[str]) -> Term:
+        text = match["term"]
+        if text not in self.terms:
+            try:
+                scanner = Scanner(TOKEN, text)
+                scanner.expect("{")
+                self.terms[text] = LOGIC.read_from(scanner)
+                scanner.expect("}")
+                scanner.expect("")
+            except SemgramError as error:
+                raise error.within(Place("", 1, match.start("term") + 1)) from None
+        return self.terms[text]
+
+    def _set_notation(self, match: re.Match[str]) -> None:
+        if match["name"] not in NOTATIONS:
+            raise ReadError(f"there is no notation {match['name']!r}", Place(column=match.start("name") + 1))
+        kind, conventions = NOTATIONS[match["name"]], _object(match)
+        defaults = {field.name: field.default for field in fields(kind)}
+        for name, value in conventions.items():
+            if isinstance(value, list) and all(isinstance(item, str) for item in value):
+                conventions[name] = tuple(value)
+            if name not in defaults or type(conventions[name]) is not type(defaults[name]):
+                raise ReadError(f"bad convention {name!r} for {kind.name}", Place(column=match.start("json") + 1))
+        self.lexicon.notation = kind(**conventions)
+
+    def _add_weights(self, match: re.Match[str]) -> None:
+        row = _object(match)
+        if match["relation"] not in RELATION_NUMBERS:
+            raise ReadError(
+                f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
+            )
+        if not all(isinstance(value, float | int) and abs(value) < 1e6 for value in row.values()):
+            raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
+        self.lexicon.features[match["relation"], unquote(match["atom"])] = row
+
+
+def _fault_in(line: str) -> ReadError:
+    """The error for a line that is no statement, at the place where an entry goes wrong."""
+    if "=>" not in line:
+        return ReadError("expected an entry: phrase => category {meaning}", Place(column=1))
+    if "{" not in line or "}" not in line:
+        return ReadError("expected a meaning between braces", Place(column=len(line.rstrip()) + 1))
+    return ReadError("expected a weight or the end of the line", Place(column=line.rindex("}") + 2))
+
+
+def _category(match: re.Match[str], group: str = "category") -> Category:
+    try:
+        return read_category(match[group])
+    except SemgramError as error:
+        raise error.within(Place("", 1, match.start(group) + 1)) from None
+
+
+def _object(match: re.Match[str]) -> dict[str, Any]:
+    try:
+        return dict(json.loads(match["json"] or "{}"))
+    except (ValueError, RecursionError) as error:
+        raise ReadError(f"malformed JSON: {error}", Place(column=match.start("json") + 1)) from None
+
+
+def _json(value: Mapping[str, object]) -> str:
+    text = json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return text if text.isprintable() else json.dumps(value, sort_keys=True)
+
+
+def _unquoted(text: str) -> str:
+    return unquote(text) if re.fullmatch(DOUBLE_QUOTED, text) else text
+
+
+def _phrase(phrase: str) -> str:
+    return phrase if _is_plain_phrase(phrase) else quote(phrase)
+
+
+def _family(family: str) -> str:
+    return f"<{family if _is_plain_family(family) else quote(family)}>"
+
+
+def _tail(term: Term, weight: float) -> str:
+    return f"{{{LOGIC.write(term)}}}" + (f" {weight!r}" if weight else "")

@@ -1,0 +1,73 @@
+"""What spelling says about words and symbols."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+from semgram.terms import Kind, Term
+
+STEM_LENGTH = 4
+
+
+def type_of(symbol: Term) -> str:
+    """The `s` of a constant written `texas:s`."""
+    return symbol.label[1:].partition(":")[2] if symbol.kind is Kind.CONSTANT else ""
+
+
+def likeness(word: str, other: str) -> float:
+    """1 for equal words, less for words that differ only in their endings, and otherwise 0."""
+    shared, shorter, longer = len(commonprefix([word, other])), *sorted((len(word), len(other)))
+    return shared / longer if word == other or shared >= max(3, 0.7 * shorter, 0.4 * longer) else 0.0
+
+
+class SymbolIndex:
+    """Finds the symbols that a word seems to spell, whole or in part: `highest` for `highest_one` or `high:t`."""
+
+    def __init__(self, symbols: Iterable[Term]) -> None:
+        self._pieces: dict[str, list[tuple[str, float, Term]]] = defaultdict(list)
+        for symbol in symbols:
+            name = symbol.label.casefold()
+            pieces = dict.fromkeys(re.findall(r"[^\W_]+", name), 0.8) | {name.partition(":")[0]: 1.0}
+            for piece, share in pieces.items():
+                if len(piece) > 1 or share == 1:
+                    self._pieces[piece[:3]].append((piece, share, symbol))
+
+    def spelled_by(self, word: str) -> dict[Term, float]:
+        found: dict[Term, float] = {}
+        for piece, share, symbol in self._pieces.get(word[:3], ()):
+            if (score := share * likeness(word, piece)) > found.get(symbol, 0):
+                found[symbol] = score
+        return found
+
+
+class WordIndex:
+    """Finds the known words that an unknown one resembles."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._by_deletion: dict[str, list[str]] = defaultdict(list)
+        for word in words:
+            self._by_stem[word[:STEM_LENGTH]].append(word)
+            for shorter in _deletions(word):
+                self._by_deletion[shorter].append(word)
+
+    def inflections(self, word: str) -> list[str]:
+        others = self._by_stem.get(word[:STEM_LENGTH], ()) if len(word) >= STEM_LENGTH else ()
+        return [o for o in others if o != word and len(commonprefix([word, o])) >= 0.6 * min(len(word), len(o))]
+
+    def slips(self, word: str) -> list[str]:
+        """The words that one added, missing, wrong or misplaced letter turns into `word`."""
+        found = (other for shorter in _deletions(word) for other in self._by_deletion.get(shorter, ()))
+        return [other for other in dict.fromkeys(found) if other != word and _is_one_slip(word, other)]
+
+
+def _deletions(word: str) -> Iterator[str]:
+    if 3 <= len(word) <= 40 and not any(map(str.isdigit, word)):
+        yield from dict.fromkeys(word[:gap] + word[gap + 1 :] for gap in range(len(word) + 1))
+
+
+def _is_one_slip(word: str, other: str) -> bool:
+    at = len(commonprefix([word, other]))
+    is_swap = word[at : at + 2] == other[at : at + 2][::-1] and word[at + 2 :] == other[at + 2 :]
+    return len(word) != len(other) or word[at + 1 :] == other[at + 1 :] or is_swap

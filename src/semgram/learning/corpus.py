@@ -1,0 +1,38 @@
+"""What every learner takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from semgram.errors import NOWHERE, Place
+from semgram.notations import LOGIC, Notation
+from semgram.terms import Term
+
+# Called with the name of a stage and the share of all the work that is done.
+Progress = Callable[[str, float], None]
+
+
+class Example(NamedTuple):
+    """A sentence and its meaning; or a name, its meaning and, as the label, its class."""
+
+    sentence: str
+    term: Term
+    label: str = ""
+    place: Place = NOWHERE
+
+
+@dataclass(frozen=True)
+class Corpus:
+    examples: list[Example]
+    names: list[Example] = field(default_factory=list)
+    notation: Notation = LOGIC
+
+
+@dataclass(frozen=True)
+class Report:
+    """How learning went."""
+
+    pairs: int = 0
+    unexplained: list[Example] = field(default_factory=list)  # the grammar gives these another meaning, or none
+    set_aside: list[Example] = field(default_factory=list)  # too long to learn from
+    notes: list[str] = field(default_factory=list)

@@ -1,0 +1,176 @@
+"""Building a forest one cell at a time, with a beam. The parser's chart and the learner's search both do that.
+
+A cell's nodes are merged by key as edges arrive; `close_cell` then keeps the best of each group.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from semgram.parsing.forest import EDGE, NONE, TOTAL
+from semgram.parsing.kernel import IMPOSSIBLE, Array, inner, record
+
+GROUPS = 3
+MAX_BEAM = 256  # a wider beam prunes nothing
+FULL = -2  # in place of a root: the workspace was too small
+
+NODE = record(
+    key="i8",
+    score="f8",  # of its best derivation
+    outlook="f8",  # an estimate of what the rest of the sentence adds; only the beam counts it
+    group="i4",
+    start="i4",
+    end="i4",
+    category="i4",
+    slot="i4",
+    filler="i4",
+    template="i4",
+    head="i4",
+    head_class="i4",
+    head_rank="i4",
+)
+_COUNTS = record(nodes="i8", edges="i8", cell_nodes="i8", cell_edges="i8", best="f8", full="?")
+
+
+class Workspace(NamedTuple):
+    nodes: Array
+    edges: Array
+    counts: Array  # one record
+    by_key: Array  # the open cell's nodes
+    cells_used: Array  # where each node stands in `by_key`; then, its number after pruning
+    top: Array
+    totals: Array
+    posteriors: Array
+
+
+def new_workspace(size: int) -> Workspace:
+    """Room for `size` nodes, which must be a power of two."""
+    return Workspace(
+        np.empty(size, NODE),
+        np.empty(8 * size, EDGE),
+        np.zeros(1, _COUNTS),
+        np.full(size // 2, NONE, np.int32),
+        np.empty(size, np.int32),
+        np.empty(MAX_BEAM),
+        np.empty(size, TOTAL),
+        np.empty(8 * size),
+    )
+
+
+@inner
+def clear(work: Workspace) -> None:
+    counts = work.counts[0]
+    counts.nodes = counts.edges = counts.cell_nodes = counts.cell_edges = 0
+    counts.best, counts.full = IMPOSSIBLE, False
+
+
+@inner
+def reach(work: Workspace, key: int, score: float, outlook: float) -> int:
+    """The open cell's node with this key, now with at least this score. A new node's `group` is NONE."""
+    counts, mask = work.counts[0], len(work.by_key) - 1
+    counts.best = max(counts.best, score + outlook)
+    cell = (key >> 8) & mask
+    while work.by_key[cell] != NONE:
+        node = work.nodes[work.by_key[cell]]
+        if node.key == key:
+            node.score = max(node.score, score)
+            return int(work.by_key[cell])
+        cell = (cell + 1) & mask
+    if counts.nodes == len(work.nodes) - 1 or counts.nodes - counts.cell_nodes > mask // 2:
+        counts.full = True  # the last node soaks up the rest, and the caller starts again with more room
+        return len(work.nodes) - 1
+    node = work.nodes[counts.nodes]
+    node.key, node.score, node.outlook, node.group = key, score, outlook, NONE
+    work.by_key[cell], work.cells_used[counts.nodes] = counts.nodes, cell
+    counts.nodes += 1
+    return int(counts.nodes - 1)
+
+
+@inner
+def add_edge(
+    work: Workspace, parent: int, first: int, second: int, item: int, skip_start: int, skip_end: int, score: float
+) -> None:
+    counts = work.counts[0]
+    if counts.full or counts.edges == len(work.edges):
+        counts.full = True
+        return
+    edge = work.edges[counts.edges]
+    edge.parent, edge.first, edge.second, edge.item = parent, first, second, item
+    edge.skip_start, edge.skip_end, edge.score = skip_start, skip_end, score
+    counts.edges += 1
+
+
+@inner
+def _cutoff(work: Workspace, group: int, beam: int, floor: float) -> float:
+    """The merit of the group's last node within the beam."""
+    counts, top, kept = work.counts[0], work.top, 0
+    if beam > MAX_BEAM or counts.nodes - counts.cell_nodes <= beam:
+        return floor
+    for index in range(counts.cell_nodes, counts.nodes):
+        node = work.nodes[index]
+        merit = node.score + node.outlook
+        if node.group == group and merit > floor:
+            position = min(kept, beam - 1)
+            while position and top[position - 1] < merit:
+                top[position] = top[position - 1]
+                position -= 1
+            top[position], kept = merit, min(kept + 1, beam)
+            if kept == beam:
+                floor = top[beam - 1]
+    return floor
+
+
+@inner
+def close_cell(work: Workspace, beam: int, margin: float) -> None:
+    """Keep, of each group, the best `beam` nodes that are within `margin` of the cell's best."""
+    counts, nodes, renumbered = work.counts[0], work.nodes, work.cells_used
+    floor = counts.best - margin
+    cutoffs = (_cutoff(work, 0, beam, floor), _cutoff(work, 1, beam, floor), _cutoff(work, 2, beam, floor))
+    kept = counts.cell_nodes
+    for index in range(counts.cell_nodes, counts.nodes):
+        work.by_key[work.cells_used[index]] = NONE
+        renumbered[index] = NONE
+        if nodes[index].score + nodes[index].outlook >= cutoffs[nodes[index].group]:
+            nodes[kept], renumbered[index] = nodes[index], kept
+            kept += 1
+    counts.nodes = counts.cell_nodes = kept
+    kept = counts.cell_edges
+    for index in range(counts.cell_edges, counts.edges):
+        if renumbered[work.edges[index].parent] != NONE:
+            work.edges[kept] = work.edges[index]
+            work.edges[kept].parent = renumbered[work.edges[kept].parent]
+            kept += 1
+    counts.edges = counts.cell_edges = kept
+    counts.best = IMPOSSIBLE
+
+
+@inner
+def trim(work: Workspace, root: int) -> int:
+    """Drop the nodes and edges that no derivation of `root` uses, and return its new number."""
+    counts, renumbered = work.counts[0], work.cells_used
+    for index in range(counts.nodes):
+        renumbered[index] = NONE
+    renumbered[root] = 0
+    for index in range(counts.edges - 1, -1, -1):
+        edge = work.edges[index]
+        if renumbered[edge.parent] != NONE:
+            if edge.first != NONE:
+                renumbered[edge.first] = 0
+            if edge.second != NONE:
+                renumbered[edge.second] = 0
+    kept = 0
+    for index in range(counts.nodes):
+        if renumbered[index] != NONE:
+            work.nodes[kept], renumbered[index] = work.nodes[index], kept
+            kept += 1
+    counts.nodes, kept = kept, 0
+    for index in range(counts.edges):
+        if renumbered[work.edges[index].parent] != NONE:
+            work.edges[kept] = work.edges[index]
+            edge = work.edges[kept]
+            edge.parent = renumbered[edge.parent]
+            edge.first = NONE if edge.first == NONE else renumbered[edge.first]
+            edge.second = NONE if edge.second == NONE else renumbered[edge.second]
+            kept += 1
+    counts.edges = kept
+    return int(renumbered[root])

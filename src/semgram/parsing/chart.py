@@ -1,0 +1,334 @@
+"""The chart: CKY over slash categories, with application in both directions and one layer of unary rules.
+
+The sentence comes as offers: spans with the rows (entries or frames) that could stand on them. Rules and starts are
+offers on the empty span, of category `result/source`. Skipped words join the next entry, or the start at the end.
+A node is a category with all that features can still see of its derivations, so the forest packs the rest.
+
+Forced parsing is the same chart with the parts of a known meaning as its categories.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from semgram.parsing.cells import FULL, Workspace, add_edge, clear, close_cell, reach, trim
+from semgram.parsing.features import (
+    OWN_FILLER,
+    PADDING,
+    Weights,
+    context_score,
+    link_score,
+    offer_score,
+    own_score,
+    skip_score,
+    span_score,
+)
+from semgram.parsing.forest import NONE
+from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix, record
+
+BASIC, RIGHTWARD, LEFTWARD = range(3)
+GOAL = 0  # the category that starts give
+ROW_ATOMS = 5
+
+CATEGORY = record(result="i4", argument="i4", direction="i4")
+ROW = record(
+    weight="f8",
+    category="i4",
+    slot="i4",
+    template="i4",
+    head="i4",
+    head_class="i4",
+    head_rank="i4",
+    atoms=("i4", ROW_ATOMS),
+)
+OFFER = record(
+    start="i4",
+    end="i4",
+    first_row="i4",
+    end_row="i4",
+    hidden="i8",  # a bit for each row that the word has as an entry already
+    score="f8",
+    category="i4",  # in a forced parse, in place of the row's
+    word="i4",
+    stem="i4",
+    source="i4",
+    filler="i4",
+    filler_class="i4",
+    inferred="?",
+    from_span="?",
+    is_text="?",
+)
+ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
+_CELL = record(first="i4", end="i4", first_item="i4", end_item="i4")
+_MEMO = record(key="i8", score="f8")
+
+
+class Model(NamedTuple):
+    rows: Array
+    slots: Array
+    weights: Weights
+
+
+class Scratch(NamedTuple):
+    items: Array
+    cells: Array
+    skipped: Array  # the score of skipping every word before each position
+    memo: Array
+
+
+def new_scratch(size: int, length: int) -> Scratch:
+    cells = np.empty((length + 1, length + 1), _CELL)
+    return Scratch(np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO))
+
+
+@kernel
+def fill_chart(
+    model: Model,
+    categories: Array,
+    tokens: Array,
+    offers: Array,
+    beam: int,
+    margin: float,
+    stamp: int,
+    work: Workspace,
+    scratch: Scratch,
+) -> int:
+    """Build the forest of a sentence and return its root, NONE or FULL. Offers of one span must be adjacent.
+
+    `stamp` must differ between calls that share a scratch, since scores are remembered under it.
+    """
+    length, counts, cells = len(tokens) - 2 * PADDING, work.counts[0], scratch.cells
+    clear(work)
+    scratch.skipped[0] = 0.0
+    for position in range(length):
+        cost = tokens[position + PADDING].skip + skip_score(model.weights, tokens, position, 0.0)
+        scratch.skipped[position + 1] = scratch.skipped[position] + cost
+    if not _score_items(model, tokens, offers, margin, stamp, scratch):
+        return FULL
+    for item in range(cells[0, 0].first_item, cells[0, 0].end_item):
+        _add_item(model, categories, offers, item, 0, 0.0, work, scratch)
+    close_cell(work, 1 << 30, np.inf)
+    rules = counts.nodes
+    for width in range(1, length + 1):
+        for start in range(length - width + 1):
+            end = start + width
+            cells[start, end].first, first_edge = counts.nodes, counts.edges
+            for middle in range(start, end):
+                _add_items(model, categories, offers, start, middle, end, margin, work, scratch)
+            for middle in range(start + 1, end):
+                left, right = cells[start, middle], cells[middle, end]
+                _combine(model, categories, tokens, left, right, RIGHTWARD, False, margin, stamp, work, scratch)
+                _combine(model, categories, tokens, right, left, LEFTWARD, False, margin, stamp, work, scratch)
+            close_cell(work, beam * 3 if width == 1 else beam, margin)
+            for edge in work.edges[first_edge : counts.edges]:
+                if edge.item != NONE:
+                    scratch.items[edge.item].is_live = True
+            cells[start, end].end, cells[0, 0].first, cells[0, 0].end = counts.nodes, 0, rules
+            _combine(
+                model,
+                categories,
+                tokens,
+                cells[0, 0],
+                cells[start, end],
+                RIGHTWARD,
+                False,
+                margin,
+                stamp,
+                work,
+                scratch,
+            )
+            close_cell(work, beam, margin)
+            cells[start, end].end = counts.nodes
+            if counts.full:
+                return FULL
+    for end in range(1, length + 1):
+        _combine(model, categories, tokens, cells[0, 0], cells[0, end], RIGHTWARD, True, np.inf, stamp, work, scratch)
+    found = counts.nodes > counts.cell_nodes
+    close_cell(work, 1, np.inf)
+    if counts.full:
+        return FULL
+    return trim(work, counts.nodes - 1) if found else NONE
+
+
+@inner
+def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stamp: int, scratch: Scratch) -> bool:
+    """Turn each row of each offer into a scored item, and note each span's items in its cell."""
+    count, length = 0, len(tokens) - 2 * PADDING
+    for start in range(length + 1):
+        for end in range(start, length + 1):
+            scratch.cells[start, end].first_item = scratch.cells[start, end].end_item = 0
+    for index in range(len(offers)):
+        offer = offers[index]
+        cell = scratch.cells[offer.start, offer.end]
+        if cell.first_item == cell.end_item:
+            cell.first_item = count
+        if count + offer.end_row - offer.first_row > len(scratch.items):
+            return False
+        shared = offer.score + offer_score(model.weights, tokens, offer, 0.0)
+        place = mix(mix(mix(stamp, offer.start), offer.end), offer.word)
+        for row in range(offer.first_row, offer.end_row):
+            if offer.hidden and (offer.hidden >> (row - offer.first_row)) & 1:
+                continue
+            score = (
+                shared + model.rows[row].weight + own_score(model.weights, offer, row, model.rows[row].template, 0.0)
+            )
+            for atom in model.rows[row].atoms:
+                if atom:
+                    key = mix(place, atom)
+                    memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
+                    if memo.key != key:
+                        memo.key, memo.score = key, context_score(model.weights, tokens, offer, atom, 0.0)
+                    score += memo.score
+            item = scratch.items[count]
+            item.offer, item.row, item.score, item.is_live = index, row, score, False
+            count += 1
+        cell.end_item = count
+    return True
+
+
+@inner
+def _add_items(
+    model: Model,
+    categories: Array,
+    offers: Array,
+    start: int,
+    middle: int,
+    end: int,
+    margin: float,
+    work: Workspace,
+    scratch: Scratch,
+) -> None:
+    """Add the items from `middle` to `end`, skipping the words before them, if they survived in their own cell."""
+    skipped = scratch.skipped[middle] - scratch.skipped[start]
+    if skipped > IMPOSSIBLE / 2:
+        for item in range(scratch.cells[middle, end].first_item, scratch.cells[middle, end].end_item):
+            is_hopeful = scratch.items[item].score + skipped >= work.counts[0].best - margin
+            if is_hopeful and (middle == start or scratch.items[item].is_live):
+                _add_item(model, categories, offers, item, start, skipped, work, scratch)
+
+
+@inner
+def _add_item(
+    model: Model,
+    categories: Array,
+    offers: Array,
+    item: int,
+    start: int,
+    skipped: float,
+    work: Workspace,
+    scratch: Scratch,
+) -> None:
+    offer, row = offers[scratch.items[item].offer], model.rows[scratch.items[item].row]
+    category = row.category if offer.category == NONE else offer.category
+    head, head_class = (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
+    score = scratch.items[item].score + skipped
+    node = _reach_state(
+        work, categories, category, row.slot, offer.filler, row.template, head, head_class, row.head_rank, score
+    )
+    work.nodes[node].start, work.nodes[node].end = start, offer.end
+    add_edge(work, node, NONE, NONE, item, start, offer.start, score)
+
+
+@inner
+def _reach_state(
+    work: Workspace,
+    categories: Array,
+    category: int,
+    slot: int,
+    filler: int,
+    template: int,
+    head: int,
+    head_class: int,
+    head_rank: int,
+    score: float,
+) -> int:
+    direction = categories[category].direction
+    if direction == BASIC:
+        slot = filler = 0
+    if category == GOAL:
+        template = head = head_class = head_rank = 0
+    key = mix(
+        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class), head_rank
+    )
+    index = reach(work, key, score, 0.0)
+    node = work.nodes[index]
+    node.group, node.category, node.slot, node.filler, node.template = direction, category, slot, filler, template
+    node.head, node.head_class, node.head_rank = head, head_class, head_rank
+    return index
+
+
+@inner
+def _combine(
+    model: Model,
+    categories: Array,
+    tokens: Array,
+    functions: Record,
+    arguments: Record,
+    direction: int,
+    to_goal: bool,
+    margin: float,
+    stamp: int,
+    work: Workspace,
+    scratch: Scratch,
+) -> None:
+    """Apply each function of one cell that looks in `direction` to each argument of the other that it wants."""
+    if arguments.first == arguments.end:
+        return
+    nodes, counts, length = work.nodes, work.counts[0], len(tokens) - 2 * PADDING
+    start, end = nodes[arguments.first].start, nodes[arguments.first].end
+    skip_end = length if to_goal else end
+    skipped = scratch.skipped[skip_end] - scratch.skipped[end]
+    for first in range(functions.first, functions.end if skipped > IMPOSSIBLE / 2 else 0):
+        function = nodes[first]
+        category = categories[function.category]
+        if function.group != direction or (category.result == GOAL) != to_goal:
+            continue
+        slot, shared = model.slots[function.slot], np.nan
+        for second in range(arguments.first, arguments.end):
+            argument = nodes[second]
+            if argument.category != category.argument or function.score + argument.score < counts.best - margin - 2:
+                continue
+            if shared != shared:
+                shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
+            key = mix(
+                mix(mix(stamp, (function.slot << 32) | function.filler), (argument.head << 32) | argument.head_class),
+                argument.template,
+            )
+            memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
+            if memo.key != key:
+                memo.key, memo.score = key, link_score(model.weights, slot, function.filler, argument, 0.0)
+            score = function.score + argument.score + shared + memo.score
+            if score < counts.best - margin:
+                continue
+            headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
+            parent = _reach_state(
+                work, categories, category.result, slot.next, function.filler, function.template,
+                headed.head, headed.head_class, headed.head_rank, score,
+            )  # fmt: skip
+            is_rule = function.start == function.end
+            nodes[parent].start = start if is_rule else min(start, function.start)
+            nodes[parent].end = max(end, function.end)
+            add_edge(work, parent, first, second, NONE, end, skip_end, shared + memo.score)
+
+
+@kernel
+def add_gradient(model: Model, tokens: Array, offers: Array, sign: float, work: Workspace, scratch: Scratch) -> None:
+    """After `sum_forest`, add `sign` times each feature's expected count to its gradient."""
+    weights = model.weights
+    for index in range(work.counts[0].edges):
+        if work.posteriors[index] < 2e-3:
+            continue
+        edge, step = work.edges[index], sign * work.posteriors[index]
+        for position in range(edge.skip_start, edge.skip_end):
+            skip_score(weights, tokens, position, step)
+        if edge.item != NONE:
+            offer, row = offers[scratch.items[edge.item].offer], scratch.items[edge.item].row
+            offer_score(weights, tokens, offer, step)
+            own_score(weights, offer, row, model.rows[row].template, step)
+            for atom in model.rows[row].atoms:
+                context_score(weights, tokens, offer, atom, step)
+        else:
+            function, argument = work.nodes[edge.first], work.nodes[edge.second]
+            slot = model.slots[function.slot]
+            span_score(weights, tokens, slot, function.filler, argument.start, argument.end, step)
+            link_score(weights, slot, function.filler, argument, step)

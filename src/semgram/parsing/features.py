@@ -1,0 +1,145 @@
+"""The features of a derivation. Each is a relation between two atoms, such as (word before, template).
+
+One function gives a step's score and its gradient: with `step` 0 it adds up weights, and otherwise it adds `step`
+to the gradient of each. Grammar files name relations and atoms, so neither may change its meaning.
+"""
+
+from typing import NamedTuple
+
+from semgram.grammar.lexicon import POSITION_BITS, RELATIONS
+from semgram.parsing.kernel import Array, Record, inner, record
+from semgram.parsing.weights import find
+
+(
+    OWN, INFERRED, BIAS, WORD, STEM, PREVIOUS, NEXT, BEFORE, AFTER, FIRST, LAST,
+    INSIDE, INSIDE_STEM, INSIDE_ENDING, LENGTH,
+    SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
+    SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
+    ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
+) = range(len(RELATIONS))  # fmt: skip
+
+# The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
+NO_ATOM, MAX_LENGTH = 0, 8
+OWN_FILLER = -1  # in a frame's tables, the atom of whatever fills it
+ATOM_BITS = 26
+PADDING = 3  # tokens on each side of a sentence
+WINDOW = 3
+
+TOKEN = record(word="i4", stem="i4", ending="i4", skip_kind="i4", skip="f8")
+SLOT = record(
+    template="i4",
+    shape="i4",
+    position="i4",  # how many arguments come before it
+    role="i4",  # the symbol that the argument, or a variable of it, stands under; then a second such
+    role_position="i4",
+    other_role="i4",
+    other_position="i4",
+    passes_head="i4",
+    next="i4",
+)
+
+
+class Weights(NamedTuple):
+    table: Array
+    touched: Array  # how many cells have a gradient, then those cells
+
+
+@inner
+def _feature(weights: Weights, relation: int, position: int, left: int, right: int, step: float) -> float:
+    if left == NO_ATOM or right == NO_ATOM:
+        return 0.0
+    key = (((((relation << POSITION_BITS) | position) << ATOM_BITS) | left) << ATOM_BITS) | right
+    cell = find(weights.table, key)
+    weight = weights.table[cell]
+    if step:
+        if weight.gradient == 0:
+            if weights.touched[0] == len(weights.touched) - 1:
+                return 0.0
+            weights.touched[0] += 1
+            weights.touched[weights.touched[0]], weight.key = cell, key
+        weight.gradient = weight.gradient + step or 1e-30
+    return float(weight.value)
+
+
+@inner
+def skip_score(weights: Weights, tokens: Array, position: int, step: float) -> float:
+    at = position + PADDING
+    word = tokens[at].word
+    return (
+        _feature(weights, SKIP, 0, 1, word, step)
+        + _feature(weights, SKIP_KIND, 0, 1, tokens[at].skip_kind, step)
+        + _feature(weights, SKIP_STEM, 0, 1, tokens[at].stem, step)
+        + _feature(weights, SKIP_PREVIOUS, 0, word, tokens[at - 1].word, step)
+        + _feature(weights, SKIP_NEXT, 0, word, tokens[at + 1].word, step)
+    )
+
+
+@inner
+def offer_score(weights: Weights, tokens: Array, offer: Record, step: float) -> float:
+    """What all the rows of an offer share."""
+    score = _feature(weights, BIAS, 0, 1, offer.source, step)
+    if offer.inferred:
+        score += _feature(weights, INFERRED, 0, offer.word, offer.filler, step)
+    if offer.from_span:
+        start, end, family = offer.start + PADDING, offer.end + PADDING, offer.filler
+        score += _feature(weights, LENGTH, 0, min(end - start, MAX_LENGTH), offer.source, step)
+        score += _feature(weights, LENGTH, 0, min(end - start, MAX_LENGTH), family, step)
+        score += _feature(weights, FIRST, 0, tokens[start].word, family, step)
+        score += _feature(weights, LAST, 0, tokens[end - 1].word, family, step)
+        for at in range(start, end if offer.is_text else start):
+            score += _feature(weights, INSIDE, 0, tokens[at].word, family, step)
+            score += _feature(weights, INSIDE, 0, tokens[at].word, offer.source, step)
+            score += _feature(weights, INSIDE_STEM, 0, tokens[at].stem, family, step)
+            score += _feature(weights, INSIDE_ENDING, 0, tokens[at].ending, family, step)
+    return score + context_score(weights, tokens, offer, offer.filler, step)
+
+
+@inner
+def own_score(weights: Weights, offer: Record, row: int, template: int, step: float) -> float:
+    """A row's own weight. Learning moves it to the entry or frame at the end."""
+    return _feature(weights, OWN, 0, 1, row + 1, step) + _feature(weights, BIAS, 1, offer.filler, template, step)
+
+
+@inner
+def context_score(weights: Weights, tokens: Array, offer: Record, atom: int, step: float) -> float:
+    """How well an atom of an entry suits the words at and around the offer's span."""
+    score = _feature(weights, BIAS, 0, 1, atom, step)
+    if offer.start == offer.end or atom == NO_ATOM:
+        return score
+    start, end = offer.start + PADDING, offer.end + PADDING
+    score += _feature(weights, WORD, 0, offer.word, atom, step)
+    score += _feature(weights, STEM, 0, offer.stem, atom, step)
+    score += _feature(weights, PREVIOUS, 0, tokens[start - 1].word, atom, step)
+    score += _feature(weights, NEXT, 0, tokens[end].word, atom, step)
+    for distance in range(WINDOW):
+        score += _feature(weights, BEFORE, 0, tokens[start - 1 - distance].stem, atom, step)
+        score += _feature(weights, AFTER, 0, tokens[end + distance].stem, atom, step)
+    return score
+
+
+@inner
+def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start: int, end: int, step: float) -> float:
+    """How well the span of an argument suits its slot."""
+    first, role = tokens[start + PADDING].word, filler if slot.role == OWN_FILLER else slot.role
+    length = end - start if end - start < 4 else 4 if end - start < 6 else 5
+    return (
+        _feature(weights, SHAPE_LENGTH, slot.position, slot.shape, length, step)
+        + _feature(weights, SLOT_FIRST, slot.position, slot.template, first, step)
+        + _feature(weights, ROLE_FIRST, slot.role_position, role, first, step)
+    )
+
+
+@inner
+def link_score(weights: Weights, slot: Record, filler: int, argument: Record, step: float) -> float:
+    """How well the head of an argument suits its slot."""
+    role = filler if slot.role == OWN_FILLER else slot.role
+    other_role = filler if slot.other_role == OWN_FILLER else slot.other_role
+    return (
+        _feature(weights, SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
+        + _feature(weights, SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
+        + _feature(weights, SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
+        + _feature(weights, ROLE_HEAD, slot.role_position, role, argument.head, step)
+        + _feature(weights, ROLE_HEAD, slot.other_position, other_role, argument.head, step)
+        + _feature(weights, ROLE_CLASS, slot.role_position, role, argument.head_class, step)
+        + _feature(weights, ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
+    )

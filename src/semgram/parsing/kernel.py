@@ -1,0 +1,39 @@
+"""How inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Record = Any  # an element of a structured array; in a kernel its fields are attributes
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+IMPOSSIBLE = -1e9
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It cannot allocate: counting references would double its time."""
+    return cast(
+        _Function, njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
+    )
+
+
+def inner(function: _Function) -> _Function:
+    """Compile a function that only kernels call."""
+    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, njit(**options)(function))
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+@inner
+def mix(state: int, value: int) -> int:
+    """One step of a 64-bit hash."""
+    state = (state + value + 0x1E3779B97F4A7C15) * 0x3F58476D1CE4E5B9
+    return state ^ ((state >> 31) & 0x1FFFFFFFF)

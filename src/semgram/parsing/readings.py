@@ -1,0 +1,111 @@
+"""Reading derivations out of a forest, best first, with each meaning once.
+
+This is the lazy k-best search of Huang and Chiang (2005), except that each node keeps one derivation per meaning,
+so spurious ambiguity costs nothing.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from semgram.grammar.categories import Category
+from semgram.parsing.forest import NONE
+from semgram.terms import Term, apply
+
+# parent, first, second, item, skip_start, skip_end, score
+Edge = tuple[int, int, int, int, int, int, float]
+
+
+class Leaf(NamedTuple):
+    """An entry, rule or start on a span of tokens."""
+
+    category: Category
+    term: Term
+    start: int
+    end: int
+    item: int
+
+
+@dataclass(slots=True)
+class Tree:
+    """A leaf, or a function with its argument."""
+
+    score: float
+    leaf: Leaf | None
+    function: Tree | None = None
+    argument: Tree | None = None
+    _meaning: Term | None = None
+
+    def meaning(self) -> Term:
+        if self._meaning is None:
+            # Taking all of an entry's arguments at once spares the terms in between.
+            arguments, tree = [], self
+            while tree.function and tree.argument and tree._meaning is None:
+                arguments.append(tree.argument.meaning())
+                tree = tree.function
+            function = tree.leaf.term if tree.leaf else tree.meaning()
+            self._meaning = apply(function, *reversed(arguments)) if arguments else function
+        return self._meaning
+
+
+def only_tree(edges: list[Edge], leaf_of: Callable[[int], Leaf]) -> Tree:
+    """The derivation that these edges make up."""
+    trees: dict[int, Tree] = {}
+    for parent, first, second, item, _, _, score in edges:
+        trees[parent] = Tree(score, leaf_of(item)) if item != NONE else _join(score, trees[first], trees[second])
+    return trees[edges[-1][0]]
+
+
+def ranked_trees(edges: list[Edge], best_scores: list[float], leaf_of: Callable[[int], Leaf]) -> Iterator[Tree]:
+    """The best derivation of each meaning of the forest's root, its last node."""
+    incoming = defaultdict(list)
+    for edge in edges:
+        incoming[edge[0]].append(edge)
+    found: dict[int, list[Tree]] = defaultdict(list)
+    streams: dict[int, Iterator[Tree]] = {}
+
+    def ranked(node: int, rank: int) -> Tree | None:
+        if node not in streams:
+            streams[node] = stream(node)
+        if rank == len(found[node]) and (tree := next(streams[node], None)):
+            found[node].append(tree)
+        return found[node][rank] if rank < len(found[node]) else None
+
+    def stream(node: int) -> Iterator[Tree]:
+        queue = [
+            (-edge[-1] - sum(best_scores[child] for child in edge[1:3] if child != NONE), edge, 0, 0)
+            for edge in incoming[node]
+        ]
+        heapq.heapify(queue)
+        meanings = set()
+        while queue:
+            _, edge, left, right = heapq.heappop(queue)
+            tree = tree_of(edge, left, right)
+            if tree and tree.meaning() not in meanings:
+                meanings.add(tree.meaning())
+                yield tree
+            # Each pair of ranks is reached in one way only.
+            for ranks in [(left, right + 1), *[(left + 1, 0)] * (right == 0)] if edge[3] == NONE else ():
+                if following := tree_of(edge, *ranks):
+                    heapq.heappush(queue, (-following.score, edge, *ranks))
+
+    def tree_of(edge: Edge, left: int, right: int) -> Tree | None:
+        _, first, second, item, _, _, score = edge
+        if item != NONE:
+            return Tree(score, leaf_of(item))
+        function, argument = ranked(first, left), ranked(second, right)
+        return _join(score, function, argument) if function and argument else None
+
+    for rank in count():
+        if (tree := ranked(edges[-1][0], rank)) is None:
+            return
+        yield tree
+
+
+def _join(score: float, function: Tree, argument: Tree) -> Tree:
+    return Tree(score + function.score + argument.score, None, function, argument)

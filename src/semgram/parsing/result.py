@@ -1,0 +1,64 @@
+"""What parsing a sentence gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from semgram.parsing.derivation import Derivation
+from semgram.terms import Term
+
+
+class Span(NamedTuple):
+    """A stretch of the sentence, as typed: `text` is `sentence[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One meaning of a sentence."""
+
+    meaning: str  # in the grammar's notation
+    term: Term = field(repr=False)
+    confidence: float
+    derive: Callable[[], Derivation] = field(repr=False, compare=False)
+    skipped: tuple[Span, ...] = ()
+    copied: tuple[Span, ...] = ()  # open text and numbers
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        return self.derive()
+
+
+@dataclass(frozen=True)
+class Result:
+    """A sentence's readings, best first, or why it has none. It is true if it has one."""
+
+    sentence: str
+    readings: tuple[Reading, ...] = ()
+    reason: str = ""
+    refused: Reading | None = None  # the best guess, where the parser would not stand behind it
+    unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # words, with the known ones they resemble
+    pieces: tuple[tuple[Span, str], ...] = ()  # with no answer: the largest stretches understood, and their meanings
+
+    def __bool__(self) -> bool:
+        return bool(self.readings)
+
+    @property
+    def meaning(self) -> str | None:
+        return self.readings[0].meaning if self.readings else None
+
+    @property
+    def term(self) -> Term | None:
+        return self.readings[0].term if self.readings else None
+
+    @property
+    def confidence(self) -> float:
+        return self.readings[0].confidence if self.readings else 0.0
+
+    @property
+    def derivation(self) -> Derivation | None:
+        return self.readings[0].derivation if self.readings else None

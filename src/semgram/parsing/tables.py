@@ -1,0 +1,172 @@
+"""A lexicon as the integer tables that the chart reads."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
+from semgram.grammar.lexicon import FILLER, POSITION_BITS, RELATION_NAMES, RELATION_NUMBERS, Entry, Frame, Lexicon
+from semgram.grammar.spelling import type_of
+from semgram.notations import LOGIC
+from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, RIGHTWARD, ROW, ROW_ATOMS, Model
+from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
+from semgram.parsing.kernel import Array
+from semgram.parsing.outline import Outline, outline
+from semgram.parsing.weights import weight_table
+from semgram.terms import Term, fill
+
+GOAL_CATEGORY = ""
+Features = dict[tuple[str, str], dict[str, float]]
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class Numbering(dict[_Key, int]):
+    """Numbers each key when it is first looked up."""
+
+    def __missing__(self, key: _Key) -> int:
+        self[key] = len(self)
+        return len(self) - 1
+
+
+class Lexeme(NamedTuple):
+    """The entries of one phrase that share a key symbol: adjacent rows."""
+
+    key: Term | None
+    rows: range
+    hidden: int  # the frames of the key's family that are among them, as bits
+
+
+class Tables:
+    """Rows stand for the starts, then the rules, the frames of each family, and the entries of each lexeme."""
+
+    def __init__(self, lexicon: Lexicon, has_features: bool) -> None:
+        self.lexicon, self.has_features = lexicon, has_features
+        self.atoms: Numbering[str] = Numbering({"": 0} | {str(number): number for number in range(1, MAX_LENGTH + 1)})
+        self.category_numbers: Numbering[Category] = Numbering({GOAL_CATEGORY: 0})
+        self.sources: list[tuple[Category, Term]] = []  # by row
+        self._rows: list[tuple[object, ...]] = []
+        self._slots: list[tuple[int, ...]] = [(0,) * len(SLOT.names or ())]
+        self._templates: dict[tuple[Category, Term], tuple[object, ...]] = {}
+
+        for start in lexicon.starts:
+            self._add_row(Slash(GOAL_CATEGORY, RIGHT, start.category), start.term, start.weight)
+        for rule in lexicon.rules:
+            self._add_row(Slash(rule.result, RIGHT, rule.source), rule.term, rule.weight)
+        self.rule_rows = range(len(self._rows))
+        self.family_rows: dict[str, range] = {}
+        self._frame_numbers: dict[tuple[str, Category, Term], int] = {}
+        self._add_frames(lexicon.frames)
+        self.lexemes: dict[str, list[Lexeme]] = defaultdict(list)
+        self._add_entries(lexicon.entries)
+
+        self.categories = self._category_table()
+        weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32))
+        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), weights)
+
+    def class_of(self, symbol: Term) -> str:
+        return f"<{type_of(symbol) or self.lexicon.families.get(symbol, '')}>"
+
+    def features_of(self, table: Array, least: float) -> Features:
+        """The weights of a table, by the names of their relations and atoms."""
+        atoms, features = list(self.atoms), defaultdict[tuple[str, str], dict[str, float]](dict)
+        kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (2 * ATOM_BITS + POSITION_BITS) > 0)]
+        keys, mask = kept["key"], (1 << ATOM_BITS) - 1
+        columns = keys >> 2 * ATOM_BITS, keys >> ATOM_BITS & mask, keys & mask, kept["value"].astype(float).round(3)
+        for relation, left, right, value in zip(*(column.tolist() for column in columns), strict=True):
+            features[RELATION_NAMES[relation], atoms[left]][atoms[right]] = value
+        return features
+
+    def _weight_table(self, features: Features) -> Array:
+        keys, values = list[int](), list[float]()
+        for (relation, left), row in features.items():
+            prefix = (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[left]) << ATOM_BITS
+            keys += [prefix | self.atoms[right] for right in row]
+            values += row.values()
+        return weight_table(np.array(keys, np.int64), np.array(values, np.float32))
+
+    def _add_frames(self, frames: Sequence[Frame]) -> None:
+        by_family = defaultdict(list)
+        for frame in frames:
+            by_family[frame.family].append(frame)
+        for family, members in by_family.items():
+            self.family_rows[family] = range(len(self._rows), len(self._rows) + len(members))
+            for number, frame in enumerate(members):
+                self._frame_numbers[family, frame.category, frame.term] = number
+                self._add_row(frame.category, frame.term, frame.weight)
+
+    def _add_entries(self, entries: Sequence[Entry]) -> None:
+        grouped = defaultdict(list)
+        for entry in entries:
+            key, template = self._factor(entry)
+            grouped[entry.phrase, key].append((entry, template))
+        for (phrase, key), members in grouped.items():
+            first, hidden = len(self._rows), 0
+            for entry, template in members:
+                self._add_row(entry.category, template, entry.weight)
+                if key is not None:
+                    hidden |= 1 << self._frame_numbers[self.lexicon.families[key], entry.category, template]
+            self.lexemes[phrase].append(Lexeme(key, range(first, len(self._rows)), hidden))
+
+    def _factor(self, entry: Entry) -> tuple[Term | None, Term]:
+        """The symbol whose family has the entry as a frame, if there is one, and that frame's term."""
+        for symbol in dict.fromkeys(entry.term.symbols()) if self.lexicon.families else ():
+            family = self.lexicon.families.get(symbol)
+            if family and (family, entry.category, term := fill(entry.term, {symbol: FILLER})) in self._frame_numbers:
+                return symbol, term
+        return None, entry.term
+
+    def _add_row(self, category: Category, term: Term, weight: float) -> None:
+        self.sources.append((category, term))
+        if (category, term) not in self._templates:
+            self._templates[category, term] = self._template(category, term)
+        self._rows.append((weight, self.category_numbers[category], *self._templates[category, term]))
+
+    def _template(self, category: Category, term: Term) -> tuple[object, ...]:
+        """A row's fields from `slot` on."""
+        if not self.has_features:
+            return 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
+        shape, template = self.atoms[str(category)], self.atoms[template_name(category, term)]
+        sketch: Outline = outline(term, len(slashes(category)))
+        first_slot = len(self._slots) if sketch.slots else 0
+        for position, (slot, slash) in enumerate(zip(sketch.slots, slashes(category), strict=True)):
+            # A modifier's argument stands under no symbol: its role is to be modified from one side.
+            modified = OWN_FILLER if FILLER in sketch.symbols else template, _LAST_POSITION - (slash.direction == LEFT)
+            roles = [(self._atom(symbol), min(place, _LAST_POSITION - 2)) for symbol, place in slot.roles] or [modified]
+            other = roles[-1] if len(roles) > 1 else (0, 0)
+            following = len(self._slots) + 1 if position + 1 < len(sketch.slots) else 0
+            self._slots.append(
+                (template, shape, min(position, _LAST_POSITION), *roles[0], *other, slot.passes_head, following)
+            )
+        atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
+        head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)
+        return first_slot, template, *head, sketch.head_rank, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
+
+    def _atom(self, symbol: Term) -> int:
+        return OWN_FILLER if symbol is FILLER else self.atoms[symbol.label]
+
+    def _category_table(self) -> Array:
+        table, categories = [], list(self.category_numbers)
+        for category in categories:  # it grows as parts are numbered
+            if isinstance(category, str):
+                table.append((0, 0, BASIC))
+                continue
+            for part in (category.result, category.argument):
+                if self.category_numbers[part] == len(categories):
+                    categories.append(part)
+            direction = RIGHTWARD if category.direction == RIGHT else LEFTWARD
+            table.append((self.category_numbers[category.result], self.category_numbers[category.argument], direction))
+        return np.array(table, CATEGORY)
+
+
+@lru_cache(maxsize=1 << 14)
+def template_name(category: Category, term: Term) -> str:
+    """A short name that stays the same however the rest of the file is edited."""
+    return "#" + blake2b(f"{category} {LOGIC.write(term)}".encode(), digest_size=4).hexdigest()
+
+
+_LAST_POSITION = (1 << POSITION_BITS) - 1
