@@ -1,6 +1,25 @@
 """Learn a readable grammar from sentences paired with their meanings."""
 
-from semgram.api import Grammar, learn, load
-from semgram.errors import SemgramError
+from semgram.api import Grammar, cross_validate, learn, load
+from semgram.data.rows import Columns
+from semgram.errors import LearningError, LimitError, ReadError, SemgramError, WriteError
+from semgram.learning.evaluation import Evaluation
+from semgram.parallel import cluster
+from semgram.parsing.result import Reading, Result
 
-__all__ = ["Grammar", "SemgramError", "learn", "load"]
+__all__ = [
+    "Columns",
+    "Evaluation",
+    "Grammar",
+    "LearningError",
+    "LimitError",
+    "ReadError",
+    "Reading",
+    "Result",
+    "SemgramError",
+    "WriteError",
+    "cluster",
+    "cross_validate",
+    "learn",
+    "load",
+]

@@ -1,18 +1,25 @@
 """The Python API: learn or load a grammar, then parse with it."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
 
-from semgram.data.files import FilePath, read_text, write_text
+from semgram.data.files import FilePath, is_text, read_text, write_text
+from semgram.data.rows import ANY_COLUMNS, Columns
 from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
+from semgram.grammar.names import add_names
 from semgram.learning.corpus import Corpus, Example, Progress, Report
-from semgram.notations import choose_notation
+from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
+from semgram.learning.sources import Source, read_corpus, read_examples
+from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
 
 if TYPE_CHECKING:
     from semgram.parsing.parser import Parser
+
+SENTENCES_PER_BATCH = 250
 
 
 class Grammar:
@@ -23,10 +30,39 @@ class Grammar:
 
     def parse(self, sentence: str, *, best: int = 1, min_confidence: float | None = None) -> Result:
         """Up to `best` distinct meanings of a sentence, or why it has none."""
+        if not is_text(sentence):
+            return Result(sentence, reason="the sentence is not UTF-8 text")
         return self._parser.parse(sentence, best, min_confidence)
+
+    def parse_all(
+        self, sentences: Iterable[str], *, best: int = 1, min_confidence: float | None = None, jobs: int = 1
+    ) -> Iterator[Result]:
+        """The result of each sentence in turn, worked out by `jobs` processes."""
+        parse = partial(self.parse, best=best, min_confidence=min_confidence)
+        return parallel_map(parse, sentences, jobs, SENTENCES_PER_BATCH)
+
+    def with_names(self, names: Source) -> Self:
+        """A grammar that also knows these (phrase, meaning, optional class) names."""
+        grammar = copy.copy(self)
+        grammar.lexicon = add_names(self.lexicon, read_examples(names, self.lexicon.notation))
+        return grammar
+
+    def evaluate(
+        self, pairs: Source, *, columns: Columns = ANY_COLUMNS, min_confidence: float | None = None, jobs: int = 1
+    ) -> Evaluation:
+        """How the grammar's answers compare with the pairs' meanings."""
+        return Evaluation(self._judge(read_examples(pairs, self.lexicon.notation, columns), min_confidence, jobs))
 
     def save(self, path: FilePath) -> None:
         write_text(path, write_lexicon(self.lexicon))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy builds its own parser."""
+        return {name: value for name, value in vars(self).items() if name != "_parser"}
+
+    def _judge(self, examples: list[Example], min_confidence: float | None, jobs: int = 1) -> list[Outcome]:
+        outcome = partial(judge, partial(self.parse, min_confidence=min_confidence), self.lexicon.notation)
+        return list(parallel_map(outcome, examples, jobs, SENTENCES_PER_BATCH))
 
     @cached_property
     def _parser(self) -> "Parser":
@@ -41,17 +77,45 @@ def load(path: FilePath) -> Grammar:
 
 
 def learn(
-    pairs: Iterable[Sequence[str]],
+    pairs: Source,
     *,
-    names: Iterable[Sequence[str]] = (),
+    names: Source = (),
     notation: str | None = None,
     unordered: Sequence[str] = (),
+    columns: Columns = ANY_COLUMNS,
     progress: Progress | None = None,
 ) -> Grammar:
-    """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names."""
+    """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files."""
+    return _learn(read_corpus(pairs, names, notation, unordered, columns), progress)
+
+
+def cross_validate(
+    pairs: Source,
+    folds: int,
+    *,
+    names: Source = (),
+    notation: str | None = None,
+    unordered: Sequence[str] = (),
+    columns: Columns = ANY_COLUMNS,
+    min_confidence: float | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """The outcome of each pair, parsed by a grammar that was learned from the other folds."""
+    corpus, outcomes = read_corpus(pairs, names, notation, unordered, columns), list[Outcome]()
+    for fold in parallel_map(partial(_test_fold, min_confidence), split(corpus, folds), jobs):
+        outcomes += fold
+        if progress:
+            progress("cross-validating", len(outcomes) / len(corpus.examples))
+    return Evaluation(in_order_of(corpus.examples, outcomes))
+
+
+def _learn(corpus: Corpus, progress: Progress | None = None) -> Grammar:
     from semgram.learning.statistical import learn_lexicon
 
-    pairs = list(pairs)
-    chosen = choose_notation([pair[1] for pair in pairs], notation, unordered)
-    examples, named = ([Example(row[0], chosen.read(row[1]), *row[2:3]) for row in rows] for rows in (pairs, names))
-    return Grammar(*learn_lexicon(Corpus(examples, named, chosen), progress))
+    return Grammar(*learn_lexicon(corpus, progress))
+
+
+def _test_fold(min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:
+    corpus, held_out = fold
+    return _learn(corpus)._judge(held_out, min_confidence)

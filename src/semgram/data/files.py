@@ -2,9 +2,13 @@
 
 import gzip
 import os
+import re
 import shutil
+import tempfile
 import uuid
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from semgram.errors import LimitError, Place, ReadError, SemgramError
@@ -32,16 +36,39 @@ def read_text(path: FilePath) -> str:
         raise ReadError("the file is not UTF-8 text; save it as UTF-8", Place(name, line)) from None
 
 
+def is_text(text: str) -> bool:
+    """Whether UTF-8 can encode it. Python reads the bytes of other encodings in arguments as lone surrogates."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+
+
+def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Refuse, before any work is done for it, a path that cannot be written or that is one of the inputs."""
+    target = Path(path)
+    with _writing(path):
+        if target.is_file() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
+            raise SemgramError("the output would overwrite an input; choose another name", Place(os.fspath(path)))
+        if target.is_file() or target.is_dir():
+            target.open("r+b").close()
+        if target.is_file() or not target.exists():
+            tempfile.TemporaryFile(dir=target.resolve().parent).close()
+
+
 def write_text(path: FilePath, text: str) -> None:
     """Write a file whole or not at all: an interrupt or a full disk leaves the old one as it was."""
     target, content = Path(path), text.encode()
     if target.suffix.lower() == ".gz":
         content = gzip.compress(content, mtime=0)
-    try:
+    with _writing(path):
         if target.exists() and not target.is_file():  # a device or a pipe is not ours to replace
             target.write_bytes(content)
         else:
             _replace(target.resolve(), content)
+
+
+@contextmanager
+def _writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise SemgramError(f"cannot write the file: {error.strerror}", Place(os.fspath(path))) from None
 

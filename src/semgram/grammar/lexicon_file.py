@@ -72,6 +72,10 @@ def frame_line(frame: Frame) -> str:
     return f"{_family(frame.family)} => {frame.category} {_tail(frame.term, frame.weight)}"
 
 
+def skip_line(word: str, weight: float) -> str:
+    return f"skip {_phrase(word)} {weight!r}"
+
+
 def rule_lines(lexicon: Lexicon) -> Iterator[str]:
     yield from (f"start {start.category} {_tail(start.term, start.weight)}" for start in lexicon.starts)
     yield from (f"rule {rule.source} -> {rule.result} {_tail(rule.term, rule.weight)}" for rule in lexicon.rules)
@@ -92,9 +96,7 @@ def write_lexicon(lexicon: Lexicon) -> str:
         "Families that take their fillers from the sentence": (
             f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" for opening in lexicon.openings
         ),
-        "Words that a parse may pass over": (
-            f"skip {_phrase(word)} {weight!r}" for word, weight in lexicon.skips.items()
-        ),
+        "Words that a parse may pass over": (skip_line(*skip) for skip in lexicon.skips.items()),
         "Settings": (f"set {name} {value!r}" for name, value in lexicon.settings.items()),
         "Weights of words in context, and of arguments in their slots": (
             f"weights {relation} {quote(atom)} {_json(row)}"

@@ -1,0 +1,66 @@
+"""`semgram eval`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from semgram import Evaluation, api
+from semgram.cli.console import emit, progress_bar
+from semgram.cli.options import (
+    column_options,
+    confidence_option,
+    names_option,
+    notation_option,
+    unordered_option,
+    worker_options,
+)
+from semgram.display.plain import evaluation_data, evaluation_table
+
+
+@click.command("eval")
+@click.argument("files", metavar="[GRAMMAR] PAIRS...", nargs=-1, required=True)
+@click.option("--folds", metavar="K", type=click.IntRange(2), help="Take no grammar: cross-validate in K folds.")
+@click.option("--errors", is_flag=True, help="Also list the pairs with a wrong answer or none.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@confidence_option
+@names_option
+@notation_option
+@unordered_option
+@column_options
+@worker_options
+def evaluate(
+    files: tuple[str, ...],
+    folds: int | None,
+    errors: bool,
+    as_json: bool,
+    names: tuple[str, ...],
+    notation: str | None,
+    unordered: str,
+    **options: Any,
+) -> None:
+    """Score a grammar on pairs, or cross-validate."""
+    if folds:
+        with progress_bar() as progress:
+            evaluation = api.cross_validate(
+                files, folds, names=names, notation=notation, unordered=unordered, progress=progress, **options
+            )
+    elif len(files) < 2:
+        raise click.UsageError("Give a grammar and pairs, or --folds and pairs.")
+    elif notation or unordered:
+        raise click.UsageError("--notation and --unordered need --folds: a grammar records its own.")
+    else:
+        grammar = api.load(files[0])
+        evaluation = (grammar.with_names(names) if names else grammar).evaluate(files[1:], **options)
+    if as_json:
+        emit(json.dumps(evaluation_data(evaluation, errors), ensure_ascii=False))
+    else:
+        emit("\n".join([*(_error_lines(evaluation) if errors else ()), *evaluation_table(evaluation)]))
+
+
+def _error_lines(evaluation: Evaluation) -> Iterator[str]:
+    for example, expected, answer, _, reason in evaluation.errors:
+        yield f"{example.place}: {example.sentence}"
+        yield f"  expected   {expected}"
+        yield f"  no answer  {reason}\n" if answer is None else f"  answer     {answer}\n"

@@ -1,0 +1,52 @@
+"""`semgram learn`."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from semgram import api
+from semgram.cli.console import counted, progress_bar, tell
+from semgram.cli.options import column_options, names_option, notation_option, unordered_option, worker_options
+from semgram.data.files import check_output
+from semgram.learning.corpus import Example, Report
+
+_LINES_SHOWN = 10
+
+
+@click.command()
+@click.argument("pairs", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="GRAMMAR", required=True, help="The grammar file to write.")
+@names_option
+@notation_option
+@unordered_option
+@column_options
+@worker_options
+def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], jobs: int, **options: Any) -> None:
+    """Learn a grammar from files of sentence-meaning pairs."""
+    check_output(output, [*pairs, *names])
+    start = time.perf_counter()
+    with progress_bar() as progress:
+        grammar = api.learn(pairs, names=names, progress=progress, **options)
+    grammar.save(output)
+    lexicon, report = grammar.lexicon, grammar.report or Report()
+    tell(
+        f"Learned {counted(len(lexicon.entries), 'entry', 'entries')} from {counted(report.pairs, 'pair')} "
+        f"in {lexicon.notation.name} notation in {time.perf_counter() - start:.1f} s, and wrote {output}."
+    )
+    for line in (
+        *report.notes,
+        *_listed("Set aside as too long", report.set_aside),
+        *_listed("Not explained by the grammar, so worth checking", report.unexplained),
+    ):
+        tell(line)
+
+
+def _listed(title: str, examples: list[Example]) -> Iterator[str]:
+    if examples:
+        yield f"{title}: {counted(len(examples), 'pair')}"
+    for example in examples[:_LINES_SHOWN]:
+        yield f"  {example.place}: {example.sentence[:80]}{'...' * (len(example.sentence) > 80)}"
+    if len(examples) > _LINES_SHOWN:
+        yield f"  and {len(examples) - _LINES_SHOWN:,} more"

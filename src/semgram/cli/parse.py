@@ -1,0 +1,62 @@
+"""`semgram parse`."""
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import click
+
+from semgram import Result, api
+from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
+from semgram.cli.options import confidence_option, names_option, worker_options
+from semgram.display.plain import result_data
+from semgram.parallel import parallel_map
+
+
+@click.command()
+@click.argument("grammar_file", metavar="GRAMMAR")
+@click.argument("sentences", metavar="[SENTENCE]...", nargs=-1)
+@confidence_option
+@click.option("--best", metavar="N", type=click.IntRange(1), default=1, help="Give up to N meanings, tab-separated.")
+@names_option
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON object a line, with confidence and reasons.")
+@worker_options
+def parse(
+    grammar_file: str,
+    sentences: tuple[str, ...],
+    min_confidence: float | None,
+    best: int,
+    names: tuple[str, ...],
+    as_json: bool,
+    jobs: int,
+) -> None:
+    """Print the meaning of each sentence.
+
+    With no SENTENCE, read one from each line of standard input. No answer is an empty line.
+    """
+    grammar = api.load(grammar_file)
+    grammar = grammar.with_names(names) if names else grammar
+    render = _json if as_json else _meanings
+    answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)
+    status, answers = 0, parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)
+    for number, (text, reason) in enumerate(answers, 1):
+        emit(text)
+        if reason is not None:
+            tell(f"{'sentence' if sentences else 'line'} {number}: no answer: {reason}")
+            status = NO_ANSWER
+    sys.exit(status)
+
+
+def _answer(parse: Callable[[str], Result], render: Callable[[Result], str], sentence: str) -> tuple[str, str | None]:
+    """The output for a sentence and, if it has no answer, the reason. Workers send back no more than this."""
+    result = parse(sentence)
+    return render(result), None if result else result.reason
+
+
+def _meanings(result: Result) -> str:
+    return "\t".join([reading.meaning for reading in result.readings])
+
+
+def _json(result: Result) -> str:
+    return json.dumps(result_data(result), ensure_ascii=not result.sentence.isprintable())

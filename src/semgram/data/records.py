@@ -1,0 +1,73 @@
+"""Pairs in JSON: one object a line, or one array of objects."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from semgram.data.rows import Columns, Row
+from semgram.errors import LimitError, Place, ReadError
+
+_BETWEEN = re.compile(r"[\s,:]*")  # only ever skipped in text that the decoder has accepted
+_SPACE = re.compile(r"\s*")
+# Numbers stay text: none is too long, and a meaning keeps its own spelling of them.
+_decode = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
+
+
+class _Value(NamedTuple):
+    start: int
+    end: int
+
+
+def json_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
+    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+
+    def place(offset: int) -> Place:
+        line = bisect_right(line_starts, offset)
+        return Place(file, line, offset - line_starts[line - 1] + 1)
+
+    def row(record: _Value) -> Row:
+        if text[record.start] != "{":
+            raise ReadError("expected an object with a sentence and a meaning", place(record.start))
+        members = _members(text, record)
+        keys, values = [_content(text, key) for key in members[::2]], members[1::2]
+        positions = columns.find(keys)
+        columns.require(positions, keys, Place(file, place(record.start).line))
+        sentence, meaning, label = ("" if at is None else _content(text, values[at]) for at in positions)
+        start, end = values[positions[1] or 0]
+        offset = text.find(meaning, start, end)
+        return Row(sentence, meaning, label, place(offset) if offset >= 0 else Place(file, place(start).line))
+
+    end = 0
+    while (start := _skip(_SPACE, text, end)) < len(text):
+        try:
+            end = _decode(text, start)[1]
+            value = _Value(start, end)
+            yield from map(row, _members(text, value) if text[start] == "[" else [value])
+        except json.JSONDecodeError as error:
+            begun = (
+                "" if error.lineno == place(start).line else f", in the value that starts on line {place(start).line}"
+            )
+            raise ReadError(f"malformed JSON: {error.msg.removesuffix(' at')}{begun}", place(error.pos)) from None
+        except RecursionError:
+            raise LimitError("the JSON nests too deeply", place(start)) from None
+
+
+def _members(text: str, parent: _Value) -> list[_Value]:
+    """Where an array's items stand, or an object's keys and values in turn."""
+    members, end = [], parent.start + 1
+    while (start := _skip(_BETWEEN, text, end)) < parent.end - 1:
+        end = _decode(text, start)[1]
+        members.append(_Value(start, end))
+    return members
+
+
+def _content(text: str, value: _Value) -> str:
+    """A string's text, nothing for null, and any other value as it is written."""
+    written = text[value.start : value.end]
+    return str(json.loads(written)) if written[0] == '"' else "" if written == "null" else written
+
+
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    return match.end() if (match := pattern.match(text, offset)) else offset

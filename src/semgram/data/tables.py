@@ -1,0 +1,105 @@
+"""Pairs in TSV and CSV."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from semgram.data.rows import Columns, Row, numbered_lines
+from semgram.errors import Place, ReadError
+
+_HEADER_DEPTH = 10  # rows in which a header is looked for
+_is_column_name = re.compile(r"\s*([^\W\d][\w.-]*( [\w.-]+)?)?\s*").fullmatch
+_log = logging.getLogger(__name__)
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+    is_verbatim: bool = True  # whether the cells stand in the file as they are, one character apart
+
+
+def tsv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
+    lines = [_Line(number, line.split("\t")) for number, line in numbered_lines(text)]
+    return _rows(lines, file, columns, "\t")
+
+
+def csv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
+    delimiter, lines, number = _delimiter(text), [], 1
+    reader, raw = (
+        csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True),
+        text.split("\n"),
+    )
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                lines.append(_Line(number, cells, delimiter.join(cells) == raw[number - 1]))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise ReadError(f"malformed CSV: {error}", Place(file, number)) from None
+    return _rows(lines, file, columns, delimiter)
+
+
+def _delimiter(text: str) -> str:
+    """The one that most lines have outside their quotes and brackets. A comma is the likeliest to be mere text."""
+    lines = [re.sub(r'"[^"]*"|[(\[{].*[)\]}]', "", line) for _, line in islice(numbered_lines(text), 1000)]
+    return max("\t;,", key=lambda delimiter: sum(delimiter in line for line in lines))
+
+
+def _rows(lines: list[_Line], file: str, columns: Columns, delimiter: str) -> Iterator[Row]:
+    if not lines:
+        return
+    header, positions = _find_header(lines, file, columns)
+    for title in lines[: lines.index(header)] if header else ():
+        _log.warning("%s: skipped, since it is above the header", Place(file, title.number))
+    for line in lines[lines.index(header) + 1 :] if header else lines:
+        if header and line.cells == header.cells:
+            _log.warning("%s: skipped, since it repeats the header", Place(file, line.number))
+            continue
+        if fault := _shape_fault(line, header, lines[0], columns, delimiter):
+            raise ReadError(fault, Place(file, line.number))
+        sentence, meaning, label = (
+            line.cells[at] if at is not None and at < len(line.cells) else "" for at in positions
+        )
+        starts = dict(enumerate(accumulate((len(cell) + 1 for cell in line.cells), initial=1)))
+        column = starts.get(positions[1] or 0, 0) if line.is_verbatim else 0
+        yield Row(sentence, meaning, label, Place(file, line.number, column))
+
+
+def _find_header(lines: list[_Line], file: str, columns: Columns) -> tuple[_Line | None, list[int | None]]:
+    """The header, if there is one, and the position of each part of a pair."""
+    numbered = [int(chosen) - 1 if re.fullmatch(r"[1-9][0-9]{0,5}", chosen) else None for chosen in columns]
+    for line in lines[:_HEADER_DEPTH]:
+        named = columns.find(line.cells)
+        if None not in named[:2]:
+            break
+    else:
+        line, named = lines[0], columns.find(lines[0].cells)
+        names_wanted = any(chosen and number is None for chosen, number in zip(columns, numbered, strict=True))
+        is_half_named = named[:2] != [None, None] and len(line.cells) > 1 and all(map(_is_column_name, line.cells))
+        if not names_wanted and not is_half_named:
+            usual = [0, 1, None if any(columns) else 2]
+            return None, [at if number is None else number for number, at in zip(numbered, usual, strict=True)]
+    positions = [at if number is None else number for number, at in zip(numbered, named, strict=True)]
+    columns.require(positions, line.cells, Place(file, line.number))
+    return line, positions
+
+
+def _shape_fault(line: _Line, header: _Line | None, first: _Line, columns: Columns, delimiter: str) -> str:
+    """Why the line's cells cannot be the table's columns, if that is so."""
+    width = len(line.cells)
+    if width == 1:
+        hint = "; a title can only stand above a header" if line is first else ""
+        return f"expected a sentence and a meaning with {delimiter!r} between them{hint}"
+    # An unquoted delimiter in a sentence would shift the cells after it.
+    is_ragged = delimiter != "\t" and not header and width != len(first.cells)
+    if is_ragged or (header and "".join(line.cells[len(header.cells) :]).strip()):
+        model = header or first
+        hint = "" if delimiter == "\t" else f"; a cell that holds {delimiter!r} needs double quotes around it"
+        return f"the row has {width} cells, but line {model.number} has {len(model.cells)}{hint}"
+    if not header and not any(columns) and "".join(line.cells[3:]).strip():
+        return f"the row has {width} cells; say which to read with --sentence-column and --meaning-column"
+    return ""

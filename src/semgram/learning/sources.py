@@ -1,0 +1,101 @@
+"""From pairs in files or in memory to examples."""
+
+import json
+import logging
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from semgram.data.files import FilePath, is_text
+from semgram.data.pairs import read_rows
+from semgram.data.rows import ANY_COLUMNS, Columns, Row
+from semgram.errors import Place, ReadError, SemgramError
+from semgram.learning.corpus import Corpus, Example
+from semgram.notations import Notation, choose_notation
+
+# A file, or any mixture of files and (sentence, meaning, optional label) rows. A meaning is text or a JSON value.
+Source = FilePath | Iterable[FilePath | Sequence[object]]
+
+_FAULTS_SHOWN = 5
+_is_word = re.compile(r"[\w .-]+").fullmatch
+_log = logging.getLogger(__name__)
+
+
+def read_corpus(
+    pairs: Source, names: Source, notation: str | None, unordered: Sequence[str], columns: Columns
+) -> Corpus:
+    """The pairs, in the notation named or else the one that reads them, and the names in the same notation."""
+    rows = list(_rows(pairs, columns))
+    if not rows:
+        raise ReadError("there are no pairs")
+    heads = unordered.split(",") if isinstance(unordered, str) else unordered
+    chosen = choose_notation([row.meaning for row in rows], notation, [head.strip() for head in heads if head])
+    _warn_of_header(rows)
+    return Corpus(_examples(rows, chosen), read_examples(names, chosen), chosen)
+
+
+def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COLUMNS) -> list[Example]:
+    return _examples(_rows(source, columns), notation)
+
+
+def _rows(source: Source, columns: Columns) -> Iterator[Row]:
+    for number, item in enumerate([source] if isinstance(source, str | os.PathLike) else source, 1):
+        rows = read_rows(item, columns) if isinstance(item, str | os.PathLike) else [_row(item, Place("", number, 1))]
+        yield from map(_tidied, rows)
+
+
+def _row(item: Sequence[object], place: Place) -> Row:
+    match item:
+        case [str(sentence), meaning, *rest] if len(rest) < 2:
+            text = meaning if isinstance(meaning, str) else json.dumps(meaning, ensure_ascii=False)
+            return Row(sentence, text, str(rest[0]) if rest else "", place)
+    raise ReadError("expected a path, or a sentence with its meaning and an optional label", Place("", place.line))
+
+
+def _tidied(row: Row) -> Row:
+    """The row without spaces around its parts, and with each accent in one encoding."""
+    indent = len(row.meaning) - len(row.meaning.lstrip())
+    place = replace(row.place, column=row.place.column + indent) if indent and row.place.column else row.place
+    sentence, meaning, label = (unicodedata.normalize("NFC", text).strip() for text in row[:3])
+    return Row(sentence, meaning, label, place)
+
+
+def _examples(rows: Iterable[Row], notation: Notation) -> list[Example]:
+    examples, faults, read = list[Example](), list[SemgramError](), cache(notation.read)
+    for row in rows:
+        line = Place(row.place.file, row.place.line)
+        if not (row.sentence and row.meaning):
+            faults.append(ReadError(f"the {'meaning' if row.sentence else 'sentence'} is missing", line))
+        elif not is_text(row.sentence + row.meaning + row.label):
+            faults.append(ReadError("the row is not Unicode text: it holds half of a surrogate pair", line))
+        else:
+            try:
+                examples.append(Example(row.sentence, read(row.meaning), row.label, line))
+            except SemgramError as error:
+                faults.append(_placed(error, row, notation))
+    if faults:
+        more = [f"and {len(faults) - _FAULTS_SHOWN:,} more"] if len(faults) > _FAULTS_SHOWN else []
+        causes = [faults[0].cause, *map(str, faults[1:_FAULTS_SHOWN]), *more]
+        raise type(faults[0])("\n".join(causes), faults[0].place)
+    return examples
+
+
+def _placed(error: SemgramError, row: Row, notation: Notation) -> SemgramError:
+    cause = f"{error.cause} (reading the meaning as {notation.name})"
+    if row.place.column or not error.place.column:
+        return type(error)(cause, error.place).within(row.place)
+    return type(error)(f"column {error.place.column} of the meaning: {cause}", row.place)
+
+
+def _warn_of_header(rows: Sequence[Row]) -> None:
+    """A header with unknown names cannot be told from a pair for sure, so it is kept, but not in silence."""
+    first, *others = rows
+    is_odd = _is_word(first.meaning) and others and not any(_is_word(row.meaning) for row in others)
+    if is_odd and first.place.file and first.place.line == 1:
+        _log.warning(
+            "%s: read as a pair; if it is a header, give its names as --sentence-column and --meaning-column",
+            Place(first.place.file, 1),
+        )
