@@ -34,6 +34,11 @@ def words_of(text: str, tokenisation: str = "words") -> tuple[str, ...]:
     return tuple(map(_fold, _PATTERNS[tokenisation].findall(text)))
 
 
+def plain_words(text: str, tokenisation: str = "words") -> tuple[str, ...]:
+    """The words without the punctuation."""
+    return tuple([word for word in words_of(text, tokenisation) if not is_punctuation(word)])
+
+
 def choose_tokenisation(sentences: list[str]) -> str:
     """`letters` if the sentences are in a script without spaces and nobody has put spaces between the words."""
     runs = [len(regex.findall(rf"{_UNSPACED}+", sentence)) for sentence in sentences[:1000]]

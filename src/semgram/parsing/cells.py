@@ -14,21 +14,6 @@ GROUPS = 3
 MAX_BEAM = 256  # a wider beam prunes nothing
 FULL = -2  # in place of a root: the workspace was too small
 
-NODE = record(
-    key="i8",
-    score="f8",  # of its best derivation
-    outlook="f8",  # an estimate of what the rest of the sentence adds; only the beam counts it
-    group="i4",
-    start="i4",
-    end="i4",
-    category="i4",
-    slot="i4",
-    filler="i4",
-    template="i4",
-    head="i4",
-    head_class="i4",
-    head_rank="i4",
-)
 _COUNTS = record(nodes="i8", edges="i8", cell_nodes="i8", cell_edges="i8", best="f8", full="?")
 
 
@@ -43,10 +28,13 @@ class Workspace(NamedTuple):
     posteriors: Array
 
 
-def new_workspace(size: int) -> Workspace:
-    """Room for `size` nodes, which must be a power of two."""
+def new_workspace(size: int, node: np.dtype[np.void]) -> Workspace:
+    """Room for `size` nodes, a power of two. A node has at least a `key`, a `score`, an `outlook` and a `group`.
+
+    The outlook estimates what the rest of the sentence will add to the score; only the beam counts it.
+    """
     return Workspace(
-        np.empty(size, NODE),
+        np.empty(size, node),
         np.empty(8 * size, EDGE),
         np.zeros(1, _COUNTS),
         np.full(size // 2, NONE, np.int32),

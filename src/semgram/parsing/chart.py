@@ -58,6 +58,21 @@ OFFER = record(
     from_span="?",
     is_text="?",
 )
+NODE = record(
+    key="i8",
+    score="f8",
+    outlook="f8",
+    group="i4",
+    start="i4",
+    end="i4",
+    category="i4",
+    slot="i4",
+    filler="i4",
+    template="i4",
+    head="i4",
+    head_class="i4",
+    head_rank="i4",
+)
 ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
 _CELL = record(first="i4", end="i4", first_item="i4", end_item="i4")
 _MEMO = record(key="i8", score="f8")

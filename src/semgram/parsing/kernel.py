@@ -7,6 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from semgram.terms import constant
+
 Array = NDArray[Any]
 Record = Any  # an element of a structured array; in a kernel its fields are attributes
 
@@ -37,3 +39,8 @@ def mix(state: int, value: int) -> int:
     """One step of a 64-bit hash."""
     state = (state + value + 0x1E3779B97F4A7C15) * 0x3F58476D1CE4E5B9
     return state ^ ((state >> 31) & 0x1FFFFFFFF)
+
+
+def hash_text(text: str) -> int:
+    """A hash that is the same in every run."""
+    return constant(text).digest

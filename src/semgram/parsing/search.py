@@ -6,7 +6,7 @@ import numpy as np
 
 from semgram.errors import LimitError
 from semgram.parsing.cells import FULL, new_workspace
-from semgram.parsing.chart import Model, add_gradient, fill_chart, new_scratch
+from semgram.parsing.chart import NODE, Model, add_gradient, fill_chart, new_scratch
 from semgram.parsing.features import PADDING
 from semgram.parsing.forest import NONE, mark_best, sum_forest
 from semgram.parsing.kernel import Array
@@ -19,7 +19,7 @@ class Search(threading.local):
     """The forest of the last sentence that this thread ran."""
 
     def __init__(self) -> None:
-        self.work, self.scratch = new_workspace(1 << 14), new_scratch(1 << 14, 64)
+        self.work, self.scratch = new_workspace(1 << 14, NODE), new_scratch(1 << 14, 64)
         self.roots, self.runs = np.zeros(1, np.int64), 0
 
     def run(self, model: Model, categories: Array, tokens: Array, offers: Array, beam: int, margin: float) -> bool:
@@ -32,7 +32,7 @@ class Search(threading.local):
         if root == FULL:
             if size >= _MAX_NODES:
                 raise LimitError("the sentence is too ambiguous to parse")
-            self.work, self.scratch = new_workspace(4 * size), new_scratch(4 * size, len(self.scratch.skipped))
+            self.work, self.scratch = new_workspace(4 * size, NODE), new_scratch(4 * size, len(self.scratch.skipped))
             return self.run(model, categories, tokens, offers, beam, margin)
         if root == NONE:
             return False

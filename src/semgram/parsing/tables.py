@@ -9,7 +9,17 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
-from semgram.grammar.lexicon import FILLER, POSITION_BITS, RELATION_NAMES, RELATION_NUMBERS, Entry, Frame, Lexicon
+from semgram.grammar.lexicon import (
+    FILLER,
+    POSITION_BITS,
+    RELATION_NAMES,
+    RELATION_NUMBERS,
+    Entry,
+    Frame,
+    Lexicon,
+    Rule,
+    Start,
+)
 from semgram.grammar.spelling import type_of
 from semgram.notations import LOGIC
 from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, RIGHTWARD, ROW, ROW_ATOMS, Model
@@ -20,6 +30,7 @@ from semgram.parsing.weights import weight_table
 from semgram.terms import Term, fill
 
 GOAL_CATEGORY = ""
+Statement = Start | Rule | Frame | Entry
 Features = dict[tuple[str, str], dict[str, float]]
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -48,15 +59,16 @@ class Tables:
         self.lexicon, self.has_features = lexicon, has_features
         self.atoms: Numbering[str] = Numbering({"": 0} | {str(number): number for number in range(1, MAX_LENGTH + 1)})
         self.category_numbers: Numbering[Category] = Numbering({GOAL_CATEGORY: 0})
+        self.statements: list[Statement] = []  # by row
         self.sources: list[tuple[Category, Term]] = []  # by row
         self._rows: list[tuple[object, ...]] = []
         self._slots: list[tuple[int, ...]] = [(0,) * len(SLOT.names or ())]
         self._templates: dict[tuple[Category, Term], tuple[object, ...]] = {}
 
         for start in lexicon.starts:
-            self._add_row(Slash(GOAL_CATEGORY, RIGHT, start.category), start.term, start.weight)
+            self._add_row(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term)
         for rule in lexicon.rules:
-            self._add_row(Slash(rule.result, RIGHT, rule.source), rule.term, rule.weight)
+            self._add_row(rule, Slash(rule.result, RIGHT, rule.source), rule.term)
         self.rule_rows = range(len(self._rows))
         self.family_rows: dict[str, range] = {}
         self._frame_numbers: dict[tuple[str, Category, Term], int] = {}
@@ -87,7 +99,7 @@ class Tables:
             prefix = (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[left]) << ATOM_BITS
             keys += [prefix | self.atoms[right] for right in row]
             values += row.values()
-        return weight_table(np.array(keys, np.int64), np.array(values, np.float32))
+        return weight_table(keys, values)
 
     def _add_frames(self, frames: Sequence[Frame]) -> None:
         by_family = defaultdict(list)
@@ -97,7 +109,7 @@ class Tables:
             self.family_rows[family] = range(len(self._rows), len(self._rows) + len(members))
             for number, frame in enumerate(members):
                 self._frame_numbers[family, frame.category, frame.term] = number
-                self._add_row(frame.category, frame.term, frame.weight)
+                self._add_row(frame, frame.category, frame.term)
 
     def _add_entries(self, entries: Sequence[Entry]) -> None:
         grouped = defaultdict(list)
@@ -107,7 +119,7 @@ class Tables:
         for (phrase, key), members in grouped.items():
             first, hidden = len(self._rows), 0
             for entry, template in members:
-                self._add_row(entry.category, template, entry.weight)
+                self._add_row(entry, entry.category, template)
                 if key is not None:
                     hidden |= 1 << self._frame_numbers[self.lexicon.families[key], entry.category, template]
             self.lexemes[phrase].append(Lexeme(key, range(first, len(self._rows)), hidden))
@@ -120,11 +132,12 @@ class Tables:
                 return symbol, term
         return None, entry.term
 
-    def _add_row(self, category: Category, term: Term, weight: float) -> None:
+    def _add_row(self, statement: Statement, category: Category, term: Term) -> None:
+        self.statements.append(statement)
         self.sources.append((category, term))
         if (category, term) not in self._templates:
             self._templates[category, term] = self._template(category, term)
-        self._rows.append((weight, self.category_numbers[category], *self._templates[category, term]))
+        self._rows.append((statement.weight, self.category_numbers[category], *self._templates[category, term]))
 
     def _template(self, category: Category, term: Term) -> tuple[object, ...]:
         """A row's fields from `slot` on."""

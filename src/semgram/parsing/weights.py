@@ -1,10 +1,12 @@
 """A sparse table of weights, with open addressing. A key is a whole feature, so the table can be written out."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from semgram.parsing.kernel import Array, inner, kernel, mix, record
 
-WEIGHT = record(key="i8", value="f4", gradient="f4")
+# Only learning uses the last three: the gradient, the sum of its squares, and the sum of steps times their time.
+WEIGHT = record(key="i8", value="f4", gradient="f4", squares="f4", drift="f4")
 
 
 @inner
@@ -24,10 +26,16 @@ def place(table: Array, keys: Array, cells: Array) -> None:
         table[cells[index]].key = keys[index]
 
 
-def weight_table(keys: Array, values: Array, room: int = 0) -> Array:
-    """A table of these weights, at most half full once `room` more are added."""
-    table = np.zeros(1 << (2 * (len(keys) + room) + 1).bit_length(), WEIGHT)
-    cells = np.empty(len(keys), np.int64)
-    place(table, np.ascontiguousarray(keys, np.int64), cells)
-    table["value"][cells] = values
+def weight_table(keys: ArrayLike, values: ArrayLike) -> Array:
+    weights = np.zeros(np.size(keys), WEIGHT)
+    weights["key"], weights["value"] = keys, values
+    return with_room(weights, 0)
+
+
+def with_room(table: Array, room: int) -> Array:
+    """A table of the same weights that is at most half full once `room` more are added."""
+    weights = table[table["key"] != 0]
+    table, cells = np.zeros(1 << (2 * (len(weights) + room) + 1).bit_length(), WEIGHT), np.empty(len(weights), np.int64)
+    place(table, weights["key"].copy(), cells)
+    table[cells] = weights
     return table

@@ -1,0 +1,139 @@
+"""Association: which words give rise to which symbols, judged from co-occurrence alone.
+
+Each word brings each symbol into the meaning at some rate, and so does the end of the sentence, which stands for
+no word. This is IBM model 1 without its normalisation, so one word can account for several symbols in full, and
+`the` loses `argmax` to the superlatives that explain it better.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from semgram.grammar.spelling import SymbolIndex
+from semgram.learning.statistical.anatomy import Anatomy
+from semgram.learning.statistical.fragments import CLAIM, UNIT
+from semgram.learning.statistical.mentions import Unit, Words
+from semgram.learning.statistical.tuning import O
+from semgram.parsing.kernel import Array, hash_text
+from semgram.parsing.tables import Numbering
+from semgram.terms import Term
+
+END = "<end>"
+
+
+@dataclass
+class Pair:
+    words: Words
+    term: Term
+    units: list[Unit]  # the last is END
+    anatomy: Anatomy
+
+
+class Association:
+    """All its arrays run over the units, the symbols, or the cells (unit by symbol) of all pairs in turn."""
+
+    def __init__(self, pairs: Sequence[Pair], is_flat: bool) -> None:
+        self.tokens, self.symbols = Numbering[str]({END: 0}), Numbering[Term]()
+        units = [unit for pair in pairs for unit in pair.units]
+        self.unit_token = np.array([self.tokens[unit.token] for unit in units])
+        self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
+        self.is_mention = np.array([bool(unit.fillers) for unit in units])
+        heights, widths = (
+            np.array(sizes) for sizes in zip(*((len(p.units), len(p.anatomy.symbols)) for p in pairs), strict=True)
+        )
+        self.unit_starts, self.node_starts, self.cell_starts = (
+            np.cumsum([0, *n]) for n in (heights, widths, heights * widths)
+        )
+        cell_pair = np.repeat(np.arange(len(pairs)), heights * widths)
+        row, column = np.divmod(np.arange(len(cell_pair)) - self.cell_starts[cell_pair], widths[cell_pair])
+        self.cell_unit, self.cell_node = self.unit_starts[cell_pair] + row, self.node_starts[cell_pair] + column
+        links, self.cell_link = np.unique(
+            self.unit_token[self.cell_unit] * len(self.symbols) + self.node_symbol[self.cell_node], return_inverse=True
+        )
+        self.link_token, self.link_symbol = np.divmod(links, len(self.symbols))
+        self.token_counts = np.bincount(self.unit_token)
+        self.cell_is_mention, self.node_weight = self._settled(pairs, is_flat)
+        self.spelling = self._spelling(links)
+        self.rates = self.first_rates = self._estimate()
+        self.skip_rates = self.first_skip_rates = self._skip_rates()
+
+    def revise(self, owned: Array, skipped: Array) -> None:
+        """Move the rates towards those in derivations: how often each cell is owned, and each unit skipped."""
+        counts = self.token_counts + O["alpha"]
+        owned = owned * ~self.cell_is_mention * (self.node_weight[self.cell_node] > 0)
+        rates = np.bincount(self.cell_link, owned) / counts[self.link_token]
+        skip_rates = (np.bincount(self.unit_token, skipped) + O["alpha"] * self.first_skip_rates) / counts
+        self.rates = O["rev"] * rates + (1 - O["rev"]) * self.first_rates
+        self.skip_rates = O["rev"] * skip_rates + (1 - O["rev"]) * self.first_skip_rates
+
+    def claims(self) -> tuple[Array, Array]:
+        """The `UNIT`s and `CLAIM`s of all pairs. The best claim on a symbol scores 0."""
+        is_end, by_mention = (self.unit_token == 0)[self.cell_unit], self.is_mention[self.cell_unit]
+        rates = np.where(self.cell_is_mention, 3.0, self.rates[self.cell_link])
+        shares = rates / (np.bincount(self.cell_node, rates)[self.cell_node] + 1e-3)
+        unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
+        unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
+        owning = shares + O["unspoken"] * unspoken[self.cell_node] + O["floor"]
+        best = np.zeros(len(self.node_symbol))
+        np.maximum.at(best, self.cell_node, owning)
+        claims = np.zeros(len(rates), CLAIM)
+        claims["owning"] = np.log(owning / best[self.cell_node])
+        keying = np.log((shares + O["kunspoken"] * unspoken[self.cell_node] + O["kfloor"]) / best[self.cell_node])
+        claims["keying"] = np.where(
+            by_mention & ~self.cell_is_mention, -np.inf, np.where(is_end, claims["owning"], keying)
+        )
+        frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
+        claims["rank"] = np.where(
+            is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency ** O["idf"])
+        )
+        units = np.zeros(len(self.unit_token), UNIT)
+        units["token"] = np.array([hash_text(token) for token in self.tokens])[self.unit_token]
+        units["is_end"] = self.unit_token == 0
+        units["skip"] = np.where(units["is_end"], 0, np.log(self.skip_rates[self.unit_token]))
+        units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(O["keyless"]))
+        return units, claims
+
+    def _settled(self, pairs: Sequence[Pair], is_flat: bool) -> tuple[Array, Array]:
+        """The cells where a mention meets its meaning, and which symbols are left to explain."""
+        cells, weights = np.zeros(len(self.cell_link), bool), []
+        for pair, first in zip(pairs, self.cell_starts.tolist(), strict=False):
+            symbols, mentioned = pair.anatomy.symbols, Counter[Term]()
+            for row, unit in enumerate(pair.units):
+                if unit.fillers:
+                    mentioned.update(unit.fillers)
+                    start = first + row * len(symbols)
+                    cells[start : start + len(symbols)] = [symbol in unit.fillers for symbol in symbols]
+            seen = Counter[Term]()
+            for symbol in symbols:
+                seen[symbol] += 1
+                weights.append(seen[symbol] > mentioned[symbol] and not (is_flat and seen[symbol] > 1))
+        return cells, np.array(weights, float)
+
+    def _spelling(self, links: Array) -> Array:
+        index, likeness = SymbolIndex(self.symbols), {}
+        for token, number in self.tokens.items():
+            for symbol, score in index.spelled_by(token).items():
+                likeness[number * len(self.symbols) + self.symbols[symbol]] = score
+        return np.array([likeness.get(link, 0.0) for link in links.tolist()])
+
+    def _estimate(self) -> Array:
+        weights, prior = self.node_weight[self.cell_node], O["spell"] * self.spelling
+        counts = self.token_counts[self.link_token] + O["alpha"] + prior
+        base = np.bincount(self.node_symbol, self.node_weight)[self.link_symbol] / self.token_counts[0]
+        together = (np.bincount(self.cell_link, weights) + prior) / counts
+        rates = np.where(self.link_token == 0, base * O["null"], np.maximum(together - base, 0.02 * together))
+        for _ in range(O["iters"]):
+            cells = rates[self.cell_link]
+            shares = weights * cells / (np.bincount(self.cell_node, cells)[self.cell_node] + 1e-9)
+            rates = (np.bincount(self.cell_link, shares) + prior) / counts
+        return rates
+
+    def _skip_rates(self) -> Array:
+        """A word is idle about as often as its likeliest symbols leave room for."""
+        strongest = np.zeros(len(self.tokens))
+        np.maximum.at(strongest, self.link_token, self.rates)
+        busy = strongest * (self.token_counts + O["alpha"]) / self.token_counts
+        busy[self.unit_token[self.is_mention]] = 1
+        return np.maximum(1 - busy, 0.02 + 0.3 / (self.token_counts + 1))

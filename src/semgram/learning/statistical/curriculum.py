@@ -1,0 +1,87 @@
+"""The order of the work. A large corpus is learned easiest first, adding only the pairs that still go wrong."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+
+from semgram.data.tokens import choose_tokenisation, plain_words
+from semgram.errors import LearningError
+from semgram.grammar.lexicon import Lexicon
+from semgram.grammar.names import name_of
+from semgram.learning.corpus import Corpus, Example, Progress, Report
+from semgram.learning.statistical.anatomy import dissect
+from semgram.learning.statistical.association import END, Pair
+from semgram.learning.statistical.factoring import factor
+from semgram.learning.statistical.mentions import Mentions, Unit, Words
+from semgram.learning.statistical.proposals import MAX_UNITS
+from semgram.learning.statistical.selection import select
+from semgram.learning.statistical.sorts import Sorts
+from semgram.learning.statistical.tuning import O, log
+from semgram.learning.statistical.weighing import weigh
+from semgram.parsing.parser import Parser
+from semgram.terms import Kind, Term
+
+Case = tuple[Words, Term]
+
+
+def learn_lexicon(corpus: Corpus, progress: Progress | None = None) -> tuple[Lexicon, Report]:
+    tokenisation = choose_tokenisation([example.sentence for example in corpus.examples])
+    examples: dict[Case, list[Example]] = {}
+    for example in corpus.examples:
+        examples.setdefault((plain_words(example.sentence, tokenisation), example.term), []).append(example)
+    cases = list(examples)
+    names = [name_of(row) for row in corpus.names]
+    sample = cases[:: len(cases) // O["all"] + 1]
+    mentions = Mentions(names, sample, tokenisation)
+    sorts = Sorts([term for _, term in sample], mentions)
+    is_flat = all(token.is_symbol for _, term in sample for token in term.members(Kind.SEQUENCE))
+    chosen, rest = _first_cases(cases)
+    pairs: list[Pair] = []
+    set_aside: list[Case] = []
+    log("ready")
+    for turn in range(O["passes"]):
+        for words, term in chosen:
+            units, anatomy = mentions.units(words, term), dissect(term, sorts)
+            if anatomy and 0 < len(units) <= MAX_UNITS:
+                pairs.append(Pair(words, term, [*units, Unit(len(words), len(words), END)], anatomy))
+            else:
+                set_aside.append((words, term))
+        if not pairs:
+            raise LearningError("there is no pair to learn from")
+        selection = select(pairs, mentions.family_of, is_flat, O["rounds"], lambda: None)
+        factored = factor(pairs, selection, sorts, names)
+        factored.lexicon.notation, factored.lexicon.tokenisation = corpus.notation, tokenisation
+        O["_dbg"] = pairs, selection, factored
+        log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames))
+        lexicon = weigh(pairs, selection, factored, lambda: None)
+        parser, chosen = Parser(lexicon), []
+        for case in rest:
+            if parser.parse(examples[case][0].sentence).term is not case[1]:
+                chosen.append(case)
+                if len(chosen) >= max(60, len(pairs) // 4):
+                    break
+        log("wrong", len(chosen))
+        if not chosen:
+            break
+        rest = _without(rest, chosen)
+    return lexicon, Report(len(corpus.examples), [], [e for case in set_aside for e in examples[case]])
+
+
+def _without(cases: Sequence[Case], unwanted: Sequence[Case]) -> list[Case]:
+    drop = set(unwanted)
+    return [case for case in cases if case not in drop]
+
+
+def _first_cases(cases: list[Case]) -> tuple[list[Case], list[Case]]:
+    """All of a small corpus; of a large one the easiest, a sample, and each word twice. Then the rest, easiest first."""
+    if len(cases) <= O["all"]:
+        return cases, []
+    shuffled = random.Random(O["seed"]).sample(cases, len(cases))
+    easiest = sorted(shuffled, key=lambda case: len(case[0]) + case[1].size)
+    chosen = dict.fromkeys(easiest[: O["first"] // 4] + shuffled[: O["first"] // 2])
+    seen = Counter(word for words, _ in chosen for word in words)
+    for case in easiest:
+        if case not in chosen and any(seen[word] < 2 for word in case[0]):
+            chosen[case] = None
+            seen.update(case[0])
+    return list(chosen), [case for case in easiest if case not in chosen]

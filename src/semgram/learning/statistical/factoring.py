@@ -1,0 +1,221 @@
+"""Factoring: from the entries of the best derivations to a lexicon that generalises them.
+
+A key symbol is offered the templates of the symbols that share templates with it, so a noun seen only as a subject
+can be an object. Weights start at a fraction of the entries' log-probabilities.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Start
+from semgram.learning.statistical.association import Pair
+from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LEFT_CONTEXT, ROOT, SORT_STEP, template
+from semgram.learning.statistical.selection import Selection
+from semgram.learning.statistical.sorts import Sorts
+from semgram.learning.statistical.tuning import O
+from semgram.parsing.forest import NONE
+from semgram.parsing.kernel import Array
+from semgram.parsing.tables import GOAL_CATEGORY
+from semgram.terms import Kind, Term, fill
+
+Template = tuple[Category, Term]
+Key = Term | str | None  # a symbol, or a family of names or open values
+
+
+@dataclass
+class Factored:
+    lexicon: Lexicon
+    fingerprints: dict[Template, int]
+    word_counts: Counter[str]
+
+
+class _Usage:
+    """What the best derivations use."""
+
+    def __init__(self, pairs: Sequence[Pair], selection: Selection, sorts: Sorts) -> None:
+        self.entries = Counter[tuple[str, Term | None, int]]()  # of words
+        self.by_key = defaultdict[Key, Counter[int]](Counter)
+        self.synonyms = Counter[tuple[str, Term]]()  # words that turn out to be names
+        self.mentioned, self.starts, self.anchored = Counter[Term](), Counter[int](), Counter[str]()
+        self.words = Counter[str]()
+        self.templates: dict[int, Template] = {}
+        self.signatures: dict[int, object] = {}
+        cuts, numbers = selection.cuts[selection.is_best], selection.pair_numbers[selection.is_best].tolist()
+        names = _category_names(cuts, sorts)
+        for at, (number, (unit, node, fingerprint)) in enumerate(
+            zip(numbers, cuts[["unit", "key", "template"]].tolist(), strict=True)
+        ):
+            pair = pairs[number]
+            if fingerprint not in self.templates:
+                self.templates[fingerprint] = _category(cuts[at], names), template(pair.anatomy, cuts[at])
+                self.signatures[fingerprint] = pair.anatomy.signature(node) if node != NONE else None
+            start, end, token, fillers, family = pair.units[unit]
+            key = pair.anatomy.symbol(node) if node != NONE else None
+            self.anchored.update(pair.words[start:end])
+            if start == end:
+                self.starts[fingerprint] += 1
+                self.words.update(pair.words)
+            elif key and (family := family or sorts.mentions.family_of.get(key, "")):
+                self.by_key[family][fingerprint] += 1
+                self.mentioned[key] += 1
+                self.synonyms.update([] if fillers else [(token, key)])
+            else:
+                self.entries[token, key, fingerprint] += 1
+                self.by_key[key][fingerprint] += 1
+        self.by_key.pop(None, None)
+
+
+def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Sequence[Name]) -> Factored:
+    usage, lexicon = _Usage(pairs, selection, sorts), Lexicon(starts=[])
+    rates = _TemplateRates(usage)
+    for fingerprint, count in usage.starts.most_common():
+        category, term = usage.templates[fingerprint]
+        assert isinstance(category, Slash)
+        lexicon.starts.append(Start(category.argument, term, O["startp"] * _weight(count / usage.starts.total())))
+        usage.templates[fingerprint] = Slash(GOAL_CATEGORY, RIGHT, category.argument), term
+    frame_rates = _add_families(
+        lexicon, usage, rates, pairs, [name.family for name in names] + list(sorts.mentions.openings)
+    )
+    _add_entries(lexicon, usage, frame_rates)
+    for name in names:
+        count = usage.mentioned[name.filler]
+        lexicon.names.append(name._replace(weight=0.5 * math.log((count + 0.5) / (count + 3))))
+    for (word, filler), count in usage.synonyms.items():
+        lexicon.names.append(
+            Name(word, sorts.mentions.family_of[filler], filler, _weight(count / (usage.words[word] + 1)))
+        )
+    lexicon.openings += [Opening(family, accepts, O["text"]) for family, accepts in sorts.mentions.openings.items()]
+    copies = _add_word_opening(lexicon, usage, rates)
+    for word, count in sorted(usage.words.items()):
+        lexicon.skips[word] = math.log(
+            (count - usage.anchored[word] + (0.3 if count > usage.anchored[word] or not copies else 0.02)) / (count + 1)
+        )
+    lexicon.settings = {"skip-unknown": math.log(0.02 if copies else 0.3), "skip-known": math.log(0.02)}
+    return Factored(lexicon, {found: fingerprint for fingerprint, found in usage.templates.items()}, usage.words)
+
+
+class _TemplateRates:
+    """P(template | key), smoothed by a walk from the key's templates to other keys and on to theirs."""
+
+    def __init__(self, usage: _Usage) -> None:
+        self.fingerprints = list(dict.fromkeys(found for counts in usage.by_key.values() for found in counts))
+        self.columns = {fingerprint: column for column, fingerprint in enumerate(self.fingerprints)}
+        self.signatures = [usage.signatures[fingerprint] for fingerprint in self.fingerprints]
+        self.totals, self.walk = np.zeros(len(self.columns)), np.zeros((len(self.columns),) * 2)
+        for counts in usage.by_key.values():
+            columns, roots = [self.columns[found] for found in counts], np.sqrt(list(counts.values()))
+            self.totals[columns] += roots**2
+            self.walk[np.ix_(columns, columns)] += np.outer(roots, roots / roots.sum())
+        self.walk /= self.walk.sum(axis=1, keepdims=True)
+
+    def __call__(self, counts: dict[int, float], signatures: set[object]) -> dict[int, float]:
+        own, fits = np.zeros(len(self.columns)), np.array([signature in signatures for signature in self.signatures])
+        columns = [self.columns[found] for found in counts]
+        own[columns] = list(counts.values())
+        general = self.totals * fits / max((self.totals * fits).sum(), 1)
+        similar = (own[columns] @ self.walk[columns] * fits + general) / (own.sum() + 1)
+        rates = (own + 5 * similar) / (own.sum() + 5)
+        ranked = np.argsort(-rates - (own > 0), kind="stable")[
+            : min(MAX_FRAMES, max(O["frames"], len(counts)))
+        ].tolist()
+        return {self.fingerprints[at]: float(rates[at]) for at in ranked if own[at] or similar[at] > O["minp"]}
+
+
+def _add_families(
+    lexicon: Lexicon, usage: _Usage, rates: _TemplateRates, pairs: Sequence[Pair], named: list[str]
+) -> dict[Key, dict[int, float]]:
+    """Symbols that have the same templates make one family, named after the commonest of them."""
+    signatures = defaultdict[Key, set[object]](set)
+    for pair in pairs:
+        for node, symbol in zip(pair.anatomy.symbol_nodes, pair.anatomy.symbols, strict=True):
+            signatures[symbol].add(pair.anatomy.signature(node))
+    mentioned = set(usage.mentioned) | {filler for pair in pairs for unit in pair.units for filler in unit.fillers}
+    groups = defaultdict[object, list[Key]](list)
+    for family in dict.fromkeys(named):
+        groups[family].append(family)
+        signatures[family] = {usage.signatures[found] for found in usage.by_key[family]} or {(False, False, 0)}
+    for symbol in sorted(signatures, key=lambda symbol: -usage.by_key[symbol].total()):
+        if isinstance(symbol, Term) and symbol.is_symbol and symbol not in mentioned:
+            groups[frozenset(usage.by_key[symbol]), frozenset(signatures[symbol])].append(symbol)
+    frame_rates, taken = dict[Key, dict[int, float]](), set(named)
+    for keys in groups.values():
+        pooled = sum((usage.by_key[key] for key in keys), Counter[int]())
+        found = rates({fingerprint: count / len(keys) for fingerprint, count in pooled.items()}, signatures[keys[0]])
+        family = (
+            keys[0] if isinstance(keys[0], str) else _fresh(keys[0].label.partition(":<")[0] if keys[0] else "", taken)
+        )
+        lexicon.frames += [
+            Frame(family, *usage.templates[fingerprint], _weight(rate)) for fingerprint, rate in found.items()
+        ]
+        lexicon.families |= {key: family for key in keys if isinstance(key, Term)}
+        frame_rates |= dict.fromkeys(keys, found)
+    return frame_rates
+
+
+def _add_entries(lexicon: Lexicon, usage: _Usage, frame_rates: dict[Key, dict[int, float]]) -> None:
+    lexemes = Counter[tuple[str, Term | None]]()
+    for (word, key, _), count in usage.entries.items():
+        lexemes[word, key] += count
+    for (word, key, fingerprint), count in usage.entries.items():
+        uses, (category, term) = lexemes[word, key], usage.templates[fingerprint]
+        share = (uses + 0.1) / (usage.words[word] + 1) / (uses + 5)
+        weight = _weight(share * (count + 5 * frame_rates.get(key, {}).get(fingerprint, 0)))
+        lexicon.entries.append(Entry(word, category, fill(term, {FILLER: key}) if key else term, weight))
+        if key:
+            lexicon.features.setdefault(("inferred", word), {})[key.label] = _weight(5 * share)
+
+
+def _add_word_opening(lexicon: Lexicon, usage: _Usage, rates: _TemplateRates) -> bool:
+    """If rare words tend to be their own constants, then so are unknown words, with the rare ones' frames."""
+    rare = [(word, key, found) for word, key, found in usage.entries if key and usage.words[word] <= 3]
+    copied = [found for word, key, found in rare if key.kind is Kind.CONSTANT and key.label.casefold() == word]
+    if len(copied) <= 0.2 * len(rare):
+        return False
+    counts = {fingerprint: 3 * count / len(copied) for fingerprint, count in Counter(copied).items()}
+    family = _fresh("unknown", {frame.family for frame in lexicon.frames})
+    for fingerprint, rate in rates(counts, {usage.signatures[found] for found in copied}).items():
+        lexicon.frames.append(Frame(family, *usage.templates[fingerprint], _weight(rate)))
+    lexicon.openings.append(Opening(family, WORD))
+    return True
+
+
+def _weight(probability: float) -> float:
+    return float(O["prior"] * math.log(probability))
+
+
+def _fresh(name: str, taken: set[str]) -> str:
+    fresh = next(
+        found for number in range(1, len(taken) + 2) if (found := f"{name}{number if number > 1 else ''}") not in taken
+    )
+    taken.add(fresh)
+    return fresh
+
+
+def _category_names(cuts: Array, sorts: Sorts) -> dict[int, str]:
+    """The commonest category of sentences is S, of other closed terms NP, and of predicates N."""
+    names = {Counter(cuts["categories"][cuts["category"] == ROOT, 0].tolist()).most_common(1)[0][0]: "S"}
+    taken, counts = {"S"}, Counter(cuts["category"][cuts["category"] != ROOT].tolist())
+    for category in [*(found for found, _ in counts.most_common()), *range(len(sorts.fillers) * SORT_STEP)]:
+        sort, free = divmod(category, SORT_STEP)
+        plain = {0: "NP", 1: "N"}.get(free, "S")
+        if category not in names:
+            names[category] = _fresh(sorts.name(sort) + "N" * free if plain in taken else plain, taken)
+    return names
+
+
+def _category(cut: np.void, names: dict[int, str]) -> Category:
+    def named(number: int) -> Category:
+        if number < CONTEXT:
+            return names.get(number, GOAL_CATEGORY)
+        result, argument = divmod(number & (LEFT_CONTEXT - 1), 1 << CONTEXT_SHIFT)
+        return Slash(names[result], LEFT if number & LEFT_CONTEXT else RIGHT, names[argument])
+
+    category = named(int(cut["category"]))
+    for position in reversed(range(cut["count"])):
+        category = Slash(category, RIGHT if position < cut["rights"] else LEFT, named(int(cut["categories"][position])))
+    return category

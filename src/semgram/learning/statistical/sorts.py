@@ -1,0 +1,77 @@
+"""Sorts, the basic categories: argument slots are of one sort if the same symbols fill them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from semgram.grammar.spelling import type_of
+from semgram.learning.statistical.mentions import Mentions, Slot
+from semgram.terms import Term
+
+_OVERLAP = 0.15  # the Bhattacharyya coefficient above which two slots merge
+_ENOUGH = 10  # a slot with fewer fillers only joins its nearest
+
+
+class Sorts:
+    def __init__(self, terms: Sequence[Term], mentions: Mentions) -> None:
+        self.mentions = mentions
+        fillers: dict[Slot, Counter[str]] = defaultdict(Counter)
+        for term in terms:
+            for symbol, slot in mentions.leaves(term):
+                fillers[slot][self._filler(symbol)] += 1
+        self.fillers = [fillers.pop(None, Counter())]  # by sort; 0 is for whole meanings that are like no argument
+        self.of_slot: dict[Slot, int] = {}
+        for cluster in _clusters(fillers):
+            self.of_slot |= dict.fromkeys(cluster, len(self.fillers))
+            self.fillers.append(sum((fillers[slot] for slot in cluster), Counter()))
+        self._totals = [counts.total() for counts in self.fillers]
+
+    def of_whole(self, term: Term) -> int:
+        tops = [self._filler(symbol) for symbol, slot in self.mentions.leaves(term) if slot is None]
+        shares = [
+            sum(counts[top] for top in tops) / (total or 1)
+            for counts, total in zip(self.fillers, self._totals, strict=True)
+        ]
+        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else 1e-9)
+
+    def name(self, sort: int) -> str:
+        """After what most often fills it."""
+        commonest = self.fillers[sort].most_common(1)[0][0] if self.fillers[sort] else ""
+        words = re.findall(r"[^\W_]+", commonest.partition(":<")[0])
+        name = "".join(word.capitalize() for word in words)[:20]
+        return name if name[:1].isalpha() else f"X{name}"
+
+    def _filler(self, symbol: Term) -> str:
+        if family := self.mentions.family_of.get(symbol):
+            return family
+        return kind if (kind := type_of(symbol)).isalnum() else symbol.label
+
+
+def _clusters(fillers: dict[Slot, Counter[str]]) -> list[list[Slot]]:
+    """Single-link clusters of slots, the commonest first."""
+    slots = sorted(fillers, key=lambda slot: -fillers[slot].total())
+    sharing = defaultdict(list)
+    for number, slot in enumerate(slots):
+        total = fillers[slot].total()
+        for filler, count in fillers[slot].items():
+            sharing[filler].append((number, (count / total) ** 0.5))
+    overlap = np.zeros((len(slots), len(slots)), np.float32)
+    for shares in sharing.values():
+        if len(shares) > 1:
+            numbers, roots = zip(*shares, strict=True)
+            overlap[np.ix_(numbers, numbers)] += np.outer(roots, roots)
+    cluster_of = np.arange(len(slots))
+    for number, slot in enumerate(slots[1:], 1):
+        earlier = overlap[number, :number]
+        if fillers[slot].total() >= _ENOUGH:
+            linked = cluster_of[:number][earlier > _OVERLAP]
+        else:
+            linked = cluster_of[[earlier.argmax()] if earlier.any() else []]
+        if len(linked):
+            cluster_of[np.isin(cluster_of, linked)] = cluster_of[number] = linked.min()
+    clusters = defaultdict(list)
+    for slot, cluster in zip(slots, cluster_of.tolist(), strict=True):
+        clusters[cluster].append(slot)
+    return list(clusters.values())

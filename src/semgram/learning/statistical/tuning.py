@@ -1,0 +1,50 @@
+import time
+
+O = dict(
+    alpha=1.0,
+    rev=0.6,
+    unspoken=0.3,
+    floor=0.01,
+    kunspoken=0.02,
+    kfloor=0.001,
+    idf=0.5,
+    keyless=0.2,
+    spell=2.0,
+    null=1.0,
+    iters=15,
+    beam=8,
+    margin=7.0,
+    beta=1.5,
+    em=6,
+    a1=10.0,
+    a2=20.0,
+    a3=5.0,
+    skipn=1.0,
+    align=0.5,
+    rounds=2,
+    startp=1.0,
+    text=-1.0,
+    frames=30,
+    minp=1e-3,
+    prior=0.4,
+    seed=0,
+    epochs=6,
+    cbeam=16,
+    cmargin=9.0,
+    lr=0.07,
+    eps=0.1,
+    least=0.005,
+    latent=1e-6,
+    hapax=1,
+    cost=1.0,
+    skipcost=1.0,
+    v=0,
+    all=5000,
+    first=700,
+    passes=6,
+)
+
+
+def log(*a):
+    if O["v"]:
+        print("[%.2f]" % time.process_time(), *a, flush=True)
