@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_NUMBER = r"(?:(?<![\w\-−])[\-−])?\d+(?:[.,]\d+)*"
+_NUMBER = r"(?:(?<![\w\-−–])[\-−–])?(?:(?<![^\s\-−–])\.)?\d+(?:[.,]\d+)*"
 _PATTERNS = {
     # A number, a word, a clitic such as 's, or a single mark.
     "words": regex.compile(rf"{_NUMBER}|\w+|(?<=\w)['’]\w+|\S"),
