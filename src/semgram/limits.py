@@ -1,6 +1,7 @@
 """Limits on input, set well above what real data needs. docs/limits.md lists them for users."""
 
 MAX_FILE_BYTES = 500_000_000
+MAX_MATCHING_STEPS = 1_000_000
 MAX_MEANING_CHARACTERS = 100_000
 MAX_NESTING = 100
 MAX_REDUCTION_STEPS = 200_000

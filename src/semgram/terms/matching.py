@@ -1,154 +1,203 @@
-"""The matcher. It solves `function(*parts) == whole` for the function, or for the parts.
+"""The matcher. It solves `function(*parts) == whole` for the function, for the parts, or for both at once.
 
     functions_for(see(ann, ann), [ann])            \\x.see(x, x)    \\x.see(x, ann)    \\x.see(ann, x)
     arguments_for(\\P.exists x.P(x), 1, exists x.(old(x) & cat(x)))    (\\x.(old(x) & cat(x)),)
 
-No abstraction is vacuous, and no part stands for an empty bag or sequence. Both directions rest on `_match`,
-which is complete where an unknown is applied to nothing but distinct bound variables (Miller's patterns).
+No abstraction is vacuous, and no part stands for an empty bag or sequence. All of it rests on `Matcher.solve`, which
+is complete where no unknown stands in an argument of another. Such an argument is guessed from `parts_of` the whole.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 
-from semgram.terms.reduction import apply, fill, instantiate, rebuild, shift
-from semgram.terms.term import Kind, Term, hole, lambda_, variable
+from semgram.errors import LimitError
+from semgram.limits import MAX_MATCHING_STEPS
+from semgram.terms.parts import choices, close, parts_of, portions, symbols_in
+from semgram.terms.reduction import apply, fill, instantiate, rebuild
+from semgram.terms.term import Kind, Term, hole, lambda_
 
 # Unknowns, and bound variables once their lambda is opened, are holes: then every term in play is closed.
-_Bindings = dict[Term, Term]
+Solution = dict[Term, Term]
+_Scope = tuple[Term, ...]
 _UNKNOWN, _BOUND, _PART = "?", "$", "#"
+
+
+def unknown(name: str) -> Term:
+    return hole(_UNKNOWN + name)
+
+
+def is_unknown(term: Term) -> bool:
+    return term.kind is Kind.HOLE and term.label.startswith(_UNKNOWN)
 
 
 def arguments_for(function: Term, arity: int, whole: Term) -> Iterator[tuple[Term, ...]]:
     """Each tuple of `arity` arguments to which `function` applies to give `whole`."""
-    unknowns = [hole(f"{_UNKNOWN}{position}") for position in range(arity)]
-    seen = set()
-    for bindings in _match(apply(function, *unknowns), whole, {}, ()):
-        if len(bindings) == arity and (found := tuple(bindings[unknown] for unknown in unknowns)) not in seen:
-            seen.add(found)
-            yield found
+    return Matcher().arguments_for(function, arity, whole)
 
 
 def functions_for(whole: Term, parts: Sequence[Term]) -> Iterator[Term]:
     """Each function that uses all the parts and gives `whole`. Those that abstract every copy come first."""
-    places = [hole(f"{_PART}{position}") for position in range(len(parts))]
-    seen = set()
-    for body in _bodies(whole, dict(zip(places, parts, strict=True))):
-        if body not in seen and set(places) <= set(body.symbols()):
-            seen.add(body)
-            yield _close(body, places)
+    return Matcher().functions_for(whole, parts)
 
 
-def _bodies(term: Term, parts: _Bindings) -> Iterator[Term]:
-    """Each way to write `term` with the parts' holes in place of what they stand for."""
-    yield from _uses(term, parts)
-    if term.kind is Kind.LAMBDA:
-        bound = _fresh(term)
-        for body in _bodies(instantiate(term.body, [bound]), parts):
-            yield lambda_(_close(body, [bound]).body, term.label)
-        return
-    if term.kind in (Kind.BAG, Kind.SEQUENCE):
-        for before, chosen, after in _portions(term):
-            for use in _uses(rebuild(term, chosen), parts):
-                for left in _bodies(rebuild(term, before), parts):
-                    yield from (rebuild(term, (left, use, right)) for right in _bodies(rebuild(term, after), parts))
-    for children in _all_bodies(term.children, parts):
-        yield rebuild(term, children)
+class Matcher:
+    """A search with a budget of steps. It guesses functions for nested unknowns only if `guesses_functions`."""
 
+    def __init__(self, steps: int = MAX_MATCHING_STEPS, guesses_functions: bool = True) -> None:
+        self.steps, self.guesses_functions = steps, guesses_functions
+        self._serial = count()
 
-def _uses(term: Term, parts: _Bindings) -> Iterator[Term]:
-    """Each way to write `term` as a part, applied to smaller terms if the part is a function."""
-    for place, part in parts.items():
-        arity, body = 0, part
-        while body.kind is Kind.LAMBDA:
-            arity, body = arity + 1, body.body
-        for count in range(arity + 1):
-            for arguments in arguments_for(part, count, term):
-                if all(argument.size < term.size for argument in arguments):
-                    yield from (apply(place, *bodies) for bodies in _all_bodies(arguments, parts))
+    def spend(self, steps: int = 1) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise LimitError("matching the meaning takes too many steps")
 
+    def solve(
+        self, pattern: Term, whole: Term, admits: Callable[[Term, Term], bool] = lambda unknown, value: True
+    ) -> Iterator[Solution]:
+        """Each way to give the pattern's unknowns values, which `admits` accepts, so that it becomes `whole`."""
+        return _Equation(self, admits).match(pattern, whole, {}, ())
 
-def _all_bodies(terms: Sequence[Term], parts: _Bindings) -> Iterator[tuple[Term, ...]]:
-    if not terms:
-        yield ()
-        return
-    for first in _bodies(terms[0], parts):
-        yield from ((first, *rest) for rest in _all_bodies(terms[1:], parts))
+    def arguments_for(self, function: Term, arity: int, whole: Term) -> Iterator[tuple[Term, ...]]:
+        unknowns = [unknown(str(position)) for position in range(arity)]
+        seen = set()
+        for solution in self.solve(apply(function, *unknowns), whole):
+            if len(solution) == arity and (found := tuple(solution[each] for each in unknowns)) not in seen:
+                seen.add(found)
+                yield found
 
-
-def _portions(term: Term) -> Iterator[tuple[tuple[Term, ...], tuple[Term, ...], tuple[Term, ...]]]:
-    """Each range of a sequence or subset of a bag, of two or more children but not all, between the rest."""
-    children = term.children
-    for length in range(len(children) - 1, 1, -1):
-        if term.kind is Kind.SEQUENCE:
-            for start in range(len(children) - length + 1):
-                yield children[:start], children[start : start + length], children[start + length :]
-        else:
-            yield from (((), chosen, rest) for chosen, rest in _choices(children, length))
-
-
-def _choices(items: tuple[Term, ...], count: int) -> Iterator[tuple[tuple[Term, ...], tuple[Term, ...]]]:
-    for picked in combinations(range(len(items)), count):
-        yield tuple(items[i] for i in picked), tuple(item for i, item in enumerate(items) if i not in picked)
-
-
-def _match(pattern: Term, target: Term, bindings: _Bindings, scope: tuple[Term, ...]) -> Iterator[_Bindings]:
-    """Each extension of `bindings` under which `pattern` is `target`. No unknown may capture a variable of `scope`."""
-    head = pattern.head
-    if _is_unknown(head):
-        if head in bindings:
-            yield from _match(fill(pattern, bindings), target, bindings, scope)
+    def functions_for(self, whole: Term, parts: Sequence[Term]) -> Iterator[Term]:
+        if not all(symbols_in(part) <= symbols_in(whole) for part in parts):
             return
-        if all(argument in scope for argument in pattern.arguments):
-            values: Iterator[Term] = iter([_close(target, pattern.arguments)])
-        else:
-            values = functions_for(target, [fill(argument, bindings) for argument in pattern.arguments])
-        yield from ({**bindings, head: value} for value in values if not set(scope) & set(value.symbols()))
-    elif pattern.kind is not target.kind or pattern.label != target.label:
-        return
-    elif pattern.kind is Kind.LAMBDA:
-        bound = _fresh(pattern, target, *scope)
-        bodies = instantiate(pattern.body, [bound]), instantiate(target.body, [bound])
-        yield from _match(*bodies, bindings, (*scope, bound))
-    elif pattern.kind is Kind.BAG:
-        rigid_first = tuple(sorted(pattern.children, key=lambda child: _is_unknown(child.head)))
-        yield from _match_children(target, rigid_first, target.children, bindings, scope)
-    elif pattern.kind is Kind.SEQUENCE or len(pattern.children) == len(target.children):
-        yield from _match_children(target, pattern.children, target.children, bindings, scope)
+        places = [hole(f"{_PART}{position}") for position in range(len(parts))]
+        seen = set()
+        for body in self._bodies(whole, dict(zip(places, parts, strict=True))):
+            if body not in seen and symbols_in(body).issuperset(places):
+                seen.add(body)
+                yield close(body, places)
+
+    def fresh(self) -> Term:
+        """A stand-in for the variable of a lambda that is being opened."""
+        return hole(f"{_BOUND}{next(self._serial)}")
+
+    def _bodies(self, term: Term, parts: Solution) -> Iterator[Term]:
+        """Each way to write `term` with the parts' holes in place of what they stand for."""
+        self.spend()
+        parts = {place: part for place, part in parts.items() if symbols_in(part) <= symbols_in(term)}
+        if not parts:
+            yield term
+            return
+        yield from self._uses(term, parts)
+        if term.kind is Kind.LAMBDA:
+            bound = self.fresh()
+            for body in self._bodies(instantiate(term.body, [bound]), parts):
+                yield lambda_(close(body, [bound]).body, term.label)
+            return
+        if spanning := {place: part for place, part in parts.items() if _may_span(part, term)}:
+            for before, chosen, after in portions(term):
+                self.spend()
+                for use in self._uses(rebuild(term, chosen), spanning, parts):
+                    for left, right in self._all_bodies([rebuild(term, before), rebuild(term, after)], parts):
+                        yield rebuild(term, (left, use, right))
+        for children in self._all_bodies(term.children, parts):
+            yield rebuild(term, children)
+
+    def _uses(self, term: Term, heads: Solution, parts: Solution | None = None) -> Iterator[Term]:
+        """Each way to write `term` as one of `heads`, applied to smaller terms if it is a function."""
+        for place, part in heads.items():
+            if part is term:
+                yield place
+            arity, body = _opened(part)
+            if not symbols_in(part) <= symbols_in(term):
+                continue
+            for taken in range(1 if term.kind is Kind.LAMBDA else max(arity, 1), arity + 1):
+                if taken == arity and body.head.is_symbol and body.head is not term.head:
+                    continue
+                for arguments in self.arguments_for(part, taken, term):
+                    # A part without symbols could be used within its own arguments for ever.
+                    if symbols_in(part) or all(argument.size < term.size for argument in arguments):
+                        yield from (apply(place, *bodies) for bodies in self._all_bodies(arguments, parts or heads))
+
+    def _all_bodies(self, terms: Sequence[Term], parts: Solution) -> Iterator[tuple[Term, ...]]:
+        if not terms:
+            yield ()
+            return
+        for first in self._bodies(terms[0], parts):
+            yield from ((first, *rest) for rest in self._all_bodies(terms[1:], parts))
 
 
-def _match_children(
-    parent: Term, patterns: tuple[Term, ...], targets: tuple[Term, ...], bindings: _Bindings, scope: tuple[Term, ...]
-) -> Iterator[_Bindings]:
-    if not patterns or not targets:
-        if not patterns and not targets:
-            yield bindings
-        return
-    stretches = parent.kind is not Kind.APPLICATION and _is_unknown(patterns[0].head)
-    longest = len(targets) - len(patterns) + 1 if stretches else 1
-    for count in range(longest if len(patterns) == 1 else 1, longest + 1):
-        ways = _choices(targets, count) if parent.kind is Kind.BAG else [(targets[:count], targets[count:])]
-        for chosen, rest in ways:
-            for extended in _match(patterns[0], rebuild(parent, chosen) if count > 1 else chosen[0], bindings, scope):
-                yield from _match_children(parent, patterns[1:], rest, extended, scope)
+class _Equation:
+    def __init__(self, matcher: Matcher, admits: Callable[[Term, Term], bool]) -> None:
+        self.matcher, self.admits = matcher, admits
+
+    def match(self, pattern: Term, target: Term, known: Solution, scope: _Scope) -> Iterator[Solution]:
+        """Each extension of `known` under which `pattern` is `target`. No unknown captures a variable of `scope`."""
+        self.matcher.spend()
+        if not symbols_in(pattern).isdisjoint(known):
+            pattern = fill(pattern, known)
+        if not _has_unknowns(pattern):
+            if pattern is target:
+                yield known
+        elif is_unknown(pattern.head):
+            yield from self._flexible(pattern, target, known, scope)
+        elif pattern.kind is not target.kind or pattern.label != target.label:
+            return
+        elif pattern.kind is Kind.LAMBDA:
+            bound = self.matcher.fresh()
+            bodies = instantiate(pattern.body, [bound]), instantiate(target.body, [bound])
+            yield from self.match(*bodies, known, (*scope, bound))
+        elif pattern.kind is Kind.BAG:
+            rigid_first = tuple(sorted(pattern.children, key=lambda child: is_unknown(child.head)))
+            yield from self._children(target, rigid_first, target.children, known, scope)
+        elif pattern.kind is Kind.SEQUENCE or len(pattern.children) == len(target.children):
+            yield from self._children(target, pattern.children, target.children, known, scope)
+
+    def _flexible(self, pattern: Term, target: Term, known: Solution, scope: _Scope) -> Iterator[Solution]:
+        head, arguments = pattern.head, pattern.arguments
+        if not all(is_unknown(symbol) or symbol in symbols_in(target) for symbol in symbols_in(pattern)):
+            return
+        if unsolved := next(filter(_has_unknowns, arguments), None):
+            for part in parts_of(target, self.matcher.guesses_functions):
+                for extended in self.match(unsolved, part, known, scope):
+                    yield from self.match(pattern, target, extended, scope)
+            return
+        is_pattern = len(set(arguments).intersection(scope)) == len(arguments)
+        for value in [close(target, arguments)] if is_pattern else self.matcher.functions_for(target, arguments):
+            if symbols_in(value).isdisjoint(scope) and self.admits(head, value):
+                yield {**known, head: value}
+
+    def _children(
+        self, parent: Term, patterns: tuple[Term, ...], targets: tuple[Term, ...], known: Solution, scope: _Scope
+    ) -> Iterator[Solution]:
+        if not patterns or not targets:
+            if not patterns and not targets:
+                yield known
+            return
+        stretches = parent.kind is not Kind.APPLICATION and is_unknown(patterns[0].head)
+        longest = len(targets) - len(patterns) + 1 if stretches else 1
+        for length in range(max(longest, 1) if len(patterns) == 1 else 1, longest + 1):
+            ways = choices(targets, length) if parent.kind is Kind.BAG else [(targets[:length], targets[length:])]
+            for chosen, rest in ways:
+                for extended in self.match(
+                    patterns[0], rebuild(parent, chosen) if length > 1 else chosen[0], known, scope
+                ):
+                    yield from self._children(parent, patterns[1:], rest, extended, scope)
 
 
-def _is_unknown(term: Term) -> bool:
-    return term.kind is Kind.HOLE and term.label.startswith(_UNKNOWN)
+def _has_unknowns(term: Term) -> bool:
+    return any(map(is_unknown, symbols_in(term)))
 
 
-def _fresh(*terms: Term) -> Term:
-    """A stand-in for a bound variable that none of the terms holds."""
-    taken = {symbol for term in terms for symbol in term.symbols()}
-    return next(bound for count in range(len(taken) + 1) if (bound := hole(f"{_BOUND}{count}")) not in taken)
+def _opened(part: Term) -> tuple[int, Term]:
+    """How many lambdas a term starts with, and what is under them."""
+    arity = 0
+    while part.kind is Kind.LAMBDA:
+        arity, part = arity + 1, part.body
+    return arity, part
 
 
-def _close(term: Term, places: Sequence[Term]) -> Term:
-    """`term` as a function of the holes `places`."""
-
-    def bind(subterm: Term, depth: int) -> Term:
-        if subterm in places:
-            return variable(depth + len(places) - 1 - places.index(subterm))
-        depth += subterm.kind is Kind.LAMBDA
-        return rebuild(subterm, [bind(child, depth) for child in subterm.children]) if subterm.children else subterm
-
-    return lambda_(bind(shift(term, len(places)), 0), count=len(places))
+def _may_span(part: Term, term: Term) -> bool:
+    """Whether a use of `part` could stand for several children of `term`."""
+    body = _opened(part)[1]
+    is_alike = body.kind is term.kind and body.label == term.label
+    return term.kind in (Kind.BAG, Kind.SEQUENCE) and (is_alike or body.head.kind is Kind.VARIABLE)
