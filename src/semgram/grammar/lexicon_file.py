@@ -38,24 +38,30 @@ from semgram.terms import Kind, Term
 
 VERSION = 1
 _HEADER = re.compile(r"semgram grammar (\d+)")
-_FAMILY = rf"<(?:{DOUBLE_QUOTED}|[^\s<>\"]+)>"
-_TAIL = rf"\s*(?P<term>\{{.*?\}})\s*(?P<weight>{NUMBER})?\s*(?:#[^{{}}]*)?"
-_CATEGORY = r"(?P<category>[^{}#]*?)"
+_SYMBOLS_PER_LINE = 100
+
+# Repeats are possessive, so that a long line that is no statement fails in linear time.
+_FAMILY = rf"(?P<family><(?:{DOUBLE_QUOTED}|[^\s<>\"]++)>)"
+_PHRASE = rf"(?>(?P<phrase>{DOUBLE_QUOTED}|.+?(?==>))\s*+=>)\s*+"
+_CATEGORY = r"(?P<category>(?:[^{}#=]++|=(?!>))*+)"
+_WEIGHT = rf"\s*+(?P<weight>(?>{NUMBER}))?"
+_TAIL = rf"\s*+(?P<term>\{{.*?\}}){_WEIGHT}"
 _STATEMENTS = {
-    "frame": rf"(?P<family>{_FAMILY})\s*=>\s*{_CATEGORY}{_TAIL}",
-    "name": rf"(?P<phrase>{DOUBLE_QUOTED}|.+?)\s*=>\s*(?P<family>{_FAMILY}){_TAIL}",
-    "entry": rf"(?P<phrase>{DOUBLE_QUOTED}|.+?)\s*=>\s*{_CATEGORY}{_TAIL}",
-    "start": rf"start\s+{_CATEGORY}(?:{_TAIL})?",
-    "rule": rf"rule\s+(?P<source>\S+)\s*->\s*{_CATEGORY}{_TAIL}",
-    "family": rf"family\s+(?P<family>{_FAMILY})\s*(?P<term>\{{.*\}})",
-    "open": rf"open\s+(?P<family>{_FAMILY})\s+(?P<accepts>{'|'.join(OPENINGS)})\s*(?P<weight>{NUMBER})?",
-    "skip": rf"skip\s+(?P<phrase>{DOUBLE_QUOTED}|\S+)\s*(?P<weight>{NUMBER})?",
-    "set": rf"set\s+(?P<name>[\w-]+)\s+(?P<weight>{NUMBER})",
-    "notation": r"notation\s+(?P<name>\w+)\s*(?P<json>\{.*\})?",
-    "tokenisation": rf"tokenisation\s+(?P<name>{'|'.join(TOKENISATIONS)})",
+    "weights": rf"weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})",
+    "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}",
+    "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
+    "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
+    "family": rf"family\s++{_FAMILY}\s*+(?P<term>\{{.*\}})",
+    "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPENINGS)}){_WEIGHT}",
+    "set": rf"set\s++(?P<name>[\w-]++)\s++(?P<weight>{NUMBER})",
+    "notation": r"notation\s++(?P<name>\w++)\s*+(?P<json>\{.*\})?",
+    "tokenisation": rf"tokenisation\s++(?P<name>{'|'.join(TOKENISATIONS)})",
+    # These come last, since a phrase may start with any of the words above.
+    "frame": rf"{_FAMILY}\s*+=>\s*+{_CATEGORY}{_TAIL}",
+    "name": f"{_PHRASE}{_FAMILY}{_TAIL}",
+    "entry": f"{_PHRASE}{_CATEGORY}{_TAIL}",
 }
-_PATTERNS = {kind: re.compile(rf"\s*{pattern}\s*") for kind, pattern in _STATEMENTS.items()}
-_WEIGHTS = re.compile(rf"weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})\s*")
+_PATTERNS = {kind: re.compile(rf"\s*+{pattern}\s*+(?:#[^{{}}]*+)?") for kind, pattern in _STATEMENTS.items()}
 _is_plain_phrase = re.compile(r"\w[\w'’.+#-]*( [\w'’.+#-]+)*").fullmatch
 _is_plain_family = re.compile(r"[\w:.+-]+").fullmatch
 
@@ -73,7 +79,7 @@ def frame_line(frame: Frame) -> str:
 
 
 def skip_line(word: str, weight: float) -> str:
-    return f"skip {_phrase(word)} {weight!r}"
+    return f"skip {quote(word) if ' ' in word else _phrase(word)} {weight!r}"
 
 
 def rule_lines(lexicon: Lexicon) -> Iterator[str]:
@@ -91,7 +97,9 @@ def write_lexicon(lexicon: Lexicon) -> str:
         "Names, which have every frame of their family": map(name_line, lexicon.names),
         "Frames: entries with a gap, @": map(frame_line, lexicon.frames),
         "A word that has one of its symbol's frames as an entry has the others too": (
-            f"family {_family(family)} {{[{', '.join(symbols)}]}}" for family, symbols in members.items()
+            f"family {_family(family)} {{[{', '.join(symbols[start : start + _SYMBOLS_PER_LINE])}]}}"
+            for family, symbols in members.items()
+            for start in range(0, len(symbols), _SYMBOLS_PER_LINE)
         ),
         "Families that take their fillers from the sentence": (
             f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" for opening in lexicon.openings
@@ -144,8 +152,6 @@ class _Reader:
             if header[1] != str(VERSION):
                 raise ReadError(f"the file has format version {header[1]}; this semgram reads {VERSION}, so upgrade it")
             self.is_unfinished = True
-        elif match := _WEIGHTS.fullmatch(line):
-            self._add_weights(match)
         else:
             for kind, pattern in _PATTERNS.items():
                 if match := pattern.fullmatch(line):
@@ -168,11 +174,14 @@ class _Reader:
         return lexicon
 
     def _add(self, kind: str, match: re.Match[str]) -> None:
+        if kind == "weights":
+            self._add_weights(match)
+            return
         lexicon, found = self.lexicon, match.groupdict()
         weight = float(found.get("weight") or 0)
         if not math.isfinite(weight):
             raise ReadError("the weight is too large", Place(column=match.start("weight") + 1))
-        phrase, family = _unquoted(found.get("phrase", "")), _unquoted(found.get("family", "")[1:-1])
+        phrase, family = _unquoted(found.get("phrase", "").strip()), _unquoted(found.get("family", "")[1:-1])
         match kind:
             case "entry":
                 lexicon.entries.append(Entry(phrase, _category(match), self._term(match), weight))

@@ -262,7 +262,7 @@ class _Writer:
 
 
 def _name(label: str) -> str:
-    return label if _is_name(label) and label not in KEYWORDS else quote(label, "`")
+    return label if _is_name(label) and label.isprintable() and label not in KEYWORDS else quote(label, "`")
 
 
 def _names(letters: str) -> Iterator[str]:
