@@ -19,6 +19,7 @@ class Example(NamedTuple):
     term: Term
     label: str = ""
     place: Place = NOWHERE
+    text: str = ""  # the meaning as written, where that says more than the term
 
 
 @dataclass(frozen=True)

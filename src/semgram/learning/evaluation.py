@@ -61,7 +61,10 @@ class Evaluation:
 
 def judge(parse: Callable[[str], Result], notation: Notation, example: Example) -> Outcome:
     result = parse(example.sentence)
-    return Outcome(example, notation.write(example.term), result.meaning, result.term is example.term, result.reason)
+    is_right = result.term is example.term
+    if example.text:
+        is_right = example.text.replace(" ", "") == (result.meaning or "").replace(" ", "")
+    return Outcome(example, example.text or notation.write(example.term), result.meaning, is_right, result.reason)
 
 
 def split(corpus: Corpus, folds: int) -> list[tuple[Corpus, list[Example]]]:

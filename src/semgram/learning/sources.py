@@ -73,7 +73,8 @@ def _examples(rows: Iterable[Row], notation: Notation) -> list[Example]:
             faults.append(ReadError("the row is not Unicode text: it holds half of a surrogate pair", line))
         else:
             try:
-                examples.append(Example(row.sentence, read(row.meaning), row.label, line))
+                text = row.meaning if notation.writes_positions else ""
+                examples.append(Example(row.sentence, read(row.meaning), row.label, line, text))
             except SemgramError as error:
                 faults.append(_placed(error, row, notation))
     if faults:

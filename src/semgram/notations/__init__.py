@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from semgram.errors import ReadError, SemgramError
 from semgram.notations.base import Notation
 from semgram.notations.call import Call
+from semgram.notations.cogs import Cogs
 from semgram.notations.json import Json
 from semgram.notations.logic import KEYWORDS, Logic
 from semgram.notations.sexpr import Sexpr
@@ -16,7 +17,7 @@ from semgram.terms import Kind
 __all__ = ["LOGIC", "NOTATIONS", "Notation", "choose_notation"]
 
 # In order of preference where several read the same meanings.
-NOTATIONS: dict[str, type[Notation]] = {kind.name: kind for kind in (Json, Top, Sexpr, Logic, Call, Tokens)}
+NOTATIONS: dict[str, type[Notation]] = {kind.name: kind for kind in (Json, Top, Sexpr, Logic, Call, Tokens, Cogs)}
 LOGIC = Logic()
 
 _SAMPLE_SIZE = 60

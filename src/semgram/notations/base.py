@@ -10,12 +10,13 @@ from typing import ClassVar, NoReturn, Self
 
 from semgram.errors import LimitError, Place, ReadError, WriteError
 from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING, MAX_TERM_SIZE
-from semgram.terms import ARGUMENTS, Kind, Term, apply, bag, constant, number, string
+from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, number, role, string
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
 STRING = DOUBLE_QUOTED + r"|'(?:[^'\\]|\\.)*'"
 ALL_HEADS = "all"
+POSITION = role("@")
 
 Ranks = Mapping[Term, int]
 
@@ -28,6 +29,8 @@ class Notation(ABC):
     """A way to write terms. Its fields are the conventions of one corpus, which a grammar file records."""
 
     name: ClassVar[str]
+    # Whether the text says where words stand. `read` leaves that out, and `write` wants its constants `placed`.
+    writes_positions: ClassVar[bool] = False
     unordered: tuple[str, ...] = ()
 
     def read(self, text: str) -> Term:
@@ -110,6 +113,11 @@ class Scanner:
     def place(self) -> Place:
         before = self.text[: self.offset()]
         return Place("", before.count("\n") + 1, len(before) - before.rfind("\n"))
+
+
+def placed(symbol: Term, position: int) -> Term:
+    """A record of the symbol and the position of its word."""
+    return bag(RECORD, [symbol, apply(POSITION, number(str(position)))])
 
 
 def atom(token: str) -> Term:

@@ -12,6 +12,7 @@ from semgram.grammar.lexicon import FILLER, Lexicon, Opening
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.parsing.derivation import BACKWARD, FORWARD, START, UNARY, Derivation
 from semgram.parsing.offers import Sentence, Vocabulary
+from semgram.parsing.positions import placed_meaning
 from semgram.parsing.readings import Leaf, Tree, only_tree, ranked_trees
 from semgram.parsing.result import Reading, Result, Span
 from semgram.parsing.search import NO_BEAM, Search
@@ -57,7 +58,8 @@ class Parser:
             leaves = _leaves(tree)
             ranks = {symbol: leaf.start for leaf in reversed(leaves) for symbol in _symbols(leaf.term)}
             try:
-                meaning = self.lexicon.notation.write(tree.meaning(), ranks)
+                term = placed_meaning(tree, text, tokens) if self.lexicon.notation.writes_positions else tree.meaning()
+                meaning = self.lexicon.notation.write(term, ranks)
             except WriteError:
                 continue
             covered = {position for leaf in leaves for position in range(leaf.start, leaf.end)}
