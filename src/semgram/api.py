@@ -10,11 +10,13 @@ from semgram.data.rows import ANY_COLUMNS, Columns
 from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 from semgram.grammar.names import add_names
+from semgram.grammar.nltk_file import is_nltk, read_nltk
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
+from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calculus
 
 if TYPE_CHECKING:
     from semgram.parsing.parser import Parser
@@ -47,6 +49,12 @@ class Grammar:
         grammar.lexicon = add_names(self.lexicon, read_examples(names, self.lexicon.notation))
         return grammar
 
+    def with_rules(self, rules: str) -> Self:
+        """A grammar whose phrases combine by `application`, by `composition` too, or by the `lambek` calculus."""
+        grammar = copy.copy(self)
+        grammar.lexicon = with_calculus(self.lexicon, rules)
+        return grammar
+
     def evaluate(
         self, pairs: Source, *, columns: Columns = ANY_COLUMNS, min_confidence: float | None = None, jobs: int = 1
     ) -> Evaluation:
@@ -65,15 +73,18 @@ class Grammar:
         return list(parallel_map(outcome, examples, jobs, SENTENCES_PER_BATCH))
 
     @cached_property
-    def _parser(self) -> "Parser":
+    def _parser(self) -> "Parser | SymbolicParser":
+        if needs_symbolic(self.lexicon):
+            return SymbolicParser(self.lexicon)
         from semgram.parsing.parser import Parser  # numba takes long to import
 
         return Parser(self.lexicon)
 
 
 def load(path: FilePath) -> Grammar:
-    """The grammar in a file."""
-    return Grammar(read_lexicon(read_text(path), str(path)))
+    """The grammar in a file of semgram's format, or of NLTK's for CCG lexicons."""
+    text = read_text(path)
+    return Grammar((read_nltk if is_nltk(text) else read_lexicon)(text, str(path)))
 
 
 def learn(

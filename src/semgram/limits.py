@@ -1,5 +1,7 @@
 """Limits on input, set well above what real data needs. docs/limits.md lists them for users."""
 
+MAX_CATEGORY_SIZE = 500
+MAX_DEDUCTION_STEPS = 2_000_000
 MAX_FILE_BYTES = 500_000_000
 MAX_MATCHING_STEPS = 1_000_000
 MAX_MEANING_CHARACTERS = 100_000

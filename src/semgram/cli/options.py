@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from semgram import Columns, cluster
+from semgram.grammar.lexicon import CALCULI
 from semgram.notations import NOTATIONS
 
 Command = Callable[..., None]
@@ -18,6 +19,9 @@ names_option = click.option(
 )
 notation_option = click.option(
     "--notation", type=click.Choice(list(NOTATIONS)), help="How meanings are written.  [default: what reads them]"
+)
+rules_option = click.option(
+    "--rules", type=click.Choice(CALCULI), help="How phrases combine.  [default: the grammar's, or application]"
 )
 unordered_option = click.option(
     "--unordered", metavar="HEAD,...|all", default="", help="Heads whose arguments may come in any order."

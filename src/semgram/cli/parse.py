@@ -9,7 +9,7 @@ import click
 
 from semgram import Result, api
 from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
-from semgram.cli.options import confidence_option, names_option, worker_options
+from semgram.cli.options import confidence_option, names_option, rules_option, worker_options
 from semgram.display.plain import result_data
 from semgram.parallel import parallel_map
 
@@ -21,6 +21,7 @@ from semgram.parallel import parallel_map
 @click.option("--best", metavar="N", type=click.IntRange(1), default=1, help="Give up to N meanings, tab-separated.")
 @names_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object a line, with confidence and reasons.")
+@rules_option
 @worker_options
 def parse(
     grammar_file: str,
@@ -29,6 +30,7 @@ def parse(
     best: int,
     names: tuple[str, ...],
     as_json: bool,
+    rules: str | None,
     jobs: int,
 ) -> None:
     """Print the meaning of each sentence.
@@ -37,6 +39,7 @@ def parse(
     """
     grammar = api.load(grammar_file)
     grammar = grammar.with_names(names) if names else grammar
+    grammar = grammar.with_rules(rules) if rules else grammar
     render = _json if as_json else _meanings
     answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)
     status, answers = 0, parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)

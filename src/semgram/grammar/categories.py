@@ -10,12 +10,12 @@ from semgram.notations.base import Scanner
 
 RIGHT, LEFT = "/", "\\"
 
-_TOKEN = re.compile(r"\w+(?:\[[\w,]*\])?|\S")
+_TOKEN = re.compile(r"\w+(?:\[[\w,]*\])?|[/\\][.,_]?[.,]?|\S")
 
 
 class Slash(NamedTuple):
     result: Category
-    direction: str
+    direction: str  # in a hand-written lexicon, with any of NLTK's marks after it: see agreement.py
     argument: Category
 
     def __str__(self) -> str:
@@ -54,7 +54,7 @@ def _category(scanner: Scanner) -> Category:
     """category := operand (SLASH operand)*"""
     depth = scanner.depth
     category = _operand(scanner)
-    while scanner.token in (RIGHT, LEFT):
+    while scanner.token[:1] in (RIGHT, LEFT):
         scanner.descend()
         category = Slash(category, scanner.take(), _operand(scanner))
     scanner.depth = depth

@@ -18,6 +18,9 @@ FILLER = hole()
 WORD, TEXT, NUMBER = OPENINGS = ("word", "text", "number")
 MAX_FRAMES = 63  # in a family
 
+# The sets of rules by which phrases combine.
+APPLICATION, COMPOSITION, LAMBEK = CALCULI = ("application", "composition", "lambek")
+
 # The kinds of weight. A digit after the name is the position of an argument.
 RELATIONS = (
     *("own", "inferred", "bias", "word", "stem", "previous", "next", "before", "after", "first", "last"),
@@ -97,3 +100,4 @@ class Lexicon:
     settings: dict[str, float] = field(default_factory=dict)  # see docs/grammar-files.md
     notation: Notation = LOGIC
     tokenisation: str = "words"
+    calculus: str = APPLICATION

@@ -19,6 +19,8 @@ from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
 from semgram.grammar.categories import Category, read_category
 from semgram.grammar.lexicon import (
+    APPLICATION,
+    CALCULI,
     IDENTITY,
     MAX_FRAMES,
     OPENINGS,
@@ -56,6 +58,7 @@ _STATEMENTS = {
     "set": rf"set\s++(?P<name>[\w-]++)\s++(?P<weight>{NUMBER})",
     "notation": r"notation\s++(?P<name>\w++)\s*+(?P<json>\{.*\})?",
     "tokenisation": rf"tokenisation\s++(?P<name>{'|'.join(TOKENISATIONS)})",
+    "rules": rf"rules\s++(?P<name>{'|'.join(CALCULI)})",
     # These come last, since a phrase may start with any of the words above.
     "frame": rf"{_FAMILY}\s*+=>\s*+{_CATEGORY}{_TAIL}",
     "name": f"{_PHRASE}{_FAMILY}{_TAIL}",
@@ -115,6 +118,7 @@ def write_lexicon(lexicon: Lexicon) -> str:
         f"semgram grammar {VERSION}",
         f"notation {lexicon.notation.name} {_json(asdict(lexicon.notation))}",
         f"tokenisation {lexicon.tokenisation}",
+        *[f"rules {lexicon.calculus}"] * (lexicon.calculus != APPLICATION),
     ]
     for title, section in sections.items():
         if statements := list(section):
@@ -204,6 +208,8 @@ class _Reader:
                 lexicon.settings[match["name"]] = weight
             case "tokenisation":
                 lexicon.tokenisation = match["name"]
+            case "rules":
+                lexicon.calculus = match["name"]
             case "notation":
                 self._set_notation(match)
 
