@@ -1,25 +1,17 @@
 """Learn a readable grammar from sentences paired with their meanings."""
 
-from semgram.api import Grammar, cross_validate, learn, load
-from semgram.data.rows import Columns
-from semgram.errors import LearningError, LimitError, ReadError, SemgramError, WriteError
-from semgram.learning.evaluation import Evaluation
-from semgram.parallel import cluster
-from semgram.parsing.result import Reading, Result
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Columns",
-    "Evaluation",
-    "Grammar",
-    "LearningError",
-    "LimitError",
-    "ReadError",
-    "Reading",
-    "Result",
-    "SemgramError",
-    "WriteError",
-    "cluster",
-    "cross_validate",
-    "learn",
-    "load",
-]
+if TYPE_CHECKING:
+    from semgram.public import *  # noqa: F403
+else:
+    # The library is imported on first use, so that `semgram --help` need not wait for it.
+    def __getattr__(name):
+        try:
+            return getattr(import_module("semgram.public"), name)
+        except AttributeError:
+            raise AttributeError(f"module 'semgram' has no attribute {name!r}") from None
+
+    def __dir__():
+        return __getattr__("__all__")

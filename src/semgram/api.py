@@ -64,6 +64,14 @@ class Grammar:
     def save(self, path: FilePath) -> None:
         write_text(path, write_lexicon(self.lexicon))
 
+    def __repr__(self) -> str:
+        return f"<Grammar of {len(self.lexicon.entries):,} entries in {self.lexicon.notation.name} notation>"
+
+    def _repr_html_(self) -> str:
+        from semgram.display.markup import lexicon_html
+
+        return lexicon_html(self.lexicon)
+
     def __getstate__(self) -> dict[str, object]:
         """A copy builds its own parser."""
         return {name: value for name, value in vars(self).items() if name != "_parser"}
@@ -94,10 +102,11 @@ def learn(
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
+    jobs: int = 1,
     progress: Progress | None = None,
 ) -> Grammar:
     """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files."""
-    return _learn(read_corpus(pairs, names, notation, unordered, columns), progress)
+    return _learn(read_corpus(pairs, names, notation, unordered, columns), progress, jobs)
 
 
 def cross_validate(
@@ -121,10 +130,10 @@ def cross_validate(
     return Evaluation(in_order_of(corpus.examples, outcomes))
 
 
-def _learn(corpus: Corpus, progress: Progress | None = None) -> Grammar:
+def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Grammar:
     from semgram.learning.statistical import learn_lexicon
 
-    return Grammar(*learn_lexicon(corpus, progress))
+    return Grammar(*learn_lexicon(corpus, progress, jobs))
 
 
 def _test_fold(min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:

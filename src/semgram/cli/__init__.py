@@ -9,17 +9,26 @@ from semgram.errors import SemgramError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-# Each command is the function of its module's name, imported when it is needed.
-_MODULES = {"learn": "learn", "parse": "parse", "eval": "evaluate", "show": "show"}
+# Each command is the function of its module's name, imported only when it runs.
+_COMMANDS = {
+    "learn": ("learn", "Learn a grammar from sentence-meaning pairs."),
+    "parse": ("parse", "Turn sentences into meanings."),
+    "eval": ("evaluate", "Score a grammar, or cross-validate."),
+    "show": ("show", "List a grammar's entries."),
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = _MODULES.get(cmd_name)
+        module, _ = _COMMANDS.get(cmd_name, ("", ""))
         return getattr(importlib.import_module(f"semgram.cli.{module}"), module) if module else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         try:

@@ -2,17 +2,18 @@
 
 import io
 import logging
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from semgram.learning.corpus import Progress
+from semgram.display.width import visible
 from semgram.limits import MAX_MEANING_CHARACTERS
 
-NO_ANSWER = 1  # an exit status
+if TYPE_CHECKING:
+    from semgram.learning.corpus import Progress
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+NO_ANSWER = 1  # an exit status
 
 
 class _Messages(logging.Handler):
@@ -44,11 +45,11 @@ def input_lines(arguments: Sequence[str]) -> Iterator[str]:
 
 def emit(text: str) -> None:
     """Print a result at once. A program gets it as it is; a terminal gets no control characters."""
-    print(_harmless(text) if sys.stdout and sys.stdout.isatty() else text, flush=True)
+    print(visible(text) if sys.stdout and sys.stdout.isatty() else text, flush=True)
 
 
 def tell(message: str) -> None:
-    print(_harmless(message), file=sys.stderr, flush=True)
+    print(visible(message), file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -56,7 +57,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar() -> Iterator["Progress | None"]:
     """A callback that draws a bar, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield None
@@ -69,7 +70,3 @@ def progress_bar() -> Iterator[Progress | None]:
     ) as bar:
         task = bar.add_task("starting", total=1)
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
-
-
-def _harmless(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -23,7 +23,7 @@ _LINES_SHOWN = 10
 @unordered_option
 @column_options
 @worker_options
-def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], jobs: int, **options: Any) -> None:
+def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], **options: Any) -> None:
     """Learn a grammar from files of sentence-meaning pairs."""
     check_output(output, [*pairs, *names])
     start = time.perf_counter()

@@ -1,6 +1,7 @@
 """`semgram parse`."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +23,8 @@ from semgram.parallel import parallel_map
 @names_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object a line, with confidence and reasons.")
 @rules_option
+@click.option("--explain", is_flag=True, help="Draw each derivation under its words.")
+@click.option("--svg", is_flag=True, help="Print that drawing of one SENTENCE as an SVG picture.")
 @worker_options
 def parse(
     grammar_file: str,
@@ -30,6 +33,8 @@ def parse(
     best: int,
     names: tuple[str, ...],
     as_json: bool,
+    explain: bool,
+    svg: bool,
     rules: str | None,
     jobs: int,
 ) -> None:
@@ -37,10 +42,15 @@ def parse(
 
     With no SENTENCE, read one from each line of standard input. No answer is an empty line.
     """
+    if as_json + explain + svg > 1:
+        raise click.UsageError("Give only one of --json, --explain and --svg.")
+    if svg and len(sentences) != 1:
+        raise click.UsageError("--svg draws one SENTENCE.")
     grammar = api.load(grammar_file)
     grammar = grammar.with_names(names) if names else grammar
     grammar = grammar.with_rules(rules) if rules else grammar
-    render = _json if as_json else _meanings
+    drawing = partial(_drawing, shutil.get_terminal_size((100, 0)).columns)
+    render = _json if as_json else drawing if explain else Result.svg if svg else _meanings
     answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)
     status, answers = 0, parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)
     for number, (text, reason) in enumerate(answers, 1):
@@ -59,6 +69,10 @@ def _answer(parse: Callable[[str], Result], render: Callable[[Result], str], sen
 
 def _meanings(result: Result) -> str:
     return "\t".join([reading.meaning for reading in result.readings])
+
+
+def _drawing(columns: int, result: Result) -> str:
+    return result.explain(columns) + "\n"
 
 
 def _json(result: Result) -> str:

@@ -1,6 +1,10 @@
 """How much room text takes in a font of fixed width."""
 
+import re
 import unicodedata
+
+_PIECE = re.compile(r"[^ ,.(]*[,.(]? *")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def width(text: str) -> int:
@@ -13,3 +17,19 @@ def width(text: str) -> int:
 
 def padded(text: str, columns: int) -> str:
     return text + " " * (columns - width(text))
+
+
+def wrapped(text: str, columns: int) -> list[str]:
+    """Lines of at most `columns`, broken after a space or a mark where that is possible."""
+    lines = [""]
+    for piece in _PIECE.findall(text):
+        for part in [piece] if width(piece.rstrip()) <= columns else piece:
+            if width(part.rstrip()) and lines[-1] and width(lines[-1] + part.rstrip()) > columns:
+                lines.append("")
+            lines[-1] += part
+    return [line.rstrip() for line in lines]
+
+
+def visible(text: str) -> str:
+    """The text with escapes for the characters that would steer a terminal, or that XML forbids."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from semgram.parsing.compiling import kept
 from semgram.terms import constant
 
 Array = NDArray[Any]
@@ -19,9 +20,7 @@ IMPOSSIBLE = -1e9
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It cannot allocate: counting references would double its time."""
-    return cast(
-        _Function, njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
-    )
+    return cast(_Function, kept(njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)))
 
 
 def inner(function: _Function) -> _Function:

@@ -62,3 +62,18 @@ class Result:
     @property
     def derivation(self) -> Derivation | None:
         return self.readings[0].derivation if self.readings else None
+
+    def explain(self, columns: int = 100) -> str:
+        """The derivations drawn under the words, in lines of at most `columns` characters."""
+        from semgram.display.figure import as_text, figure
+
+        return as_text(figure(self, columns))
+
+    def svg(self) -> str:
+        """The same drawing as a self-contained picture."""
+        from semgram.display.figure import figure
+        from semgram.display.markup import SVG_COLUMNS, as_svg
+
+        return as_svg(figure(self, SVG_COLUMNS))
+
+    _repr_svg_ = svg

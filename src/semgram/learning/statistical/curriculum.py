@@ -24,7 +24,7 @@ from semgram.terms import Kind, Term
 Case = tuple[Words, Term]
 
 
-def learn_lexicon(corpus: Corpus, progress: Progress | None = None) -> tuple[Lexicon, Report]:
+def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:
     tokenisation = choose_tokenisation([example.sentence for example in corpus.examples])
     examples: dict[Case, list[Example]] = {}
     for example in corpus.examples:

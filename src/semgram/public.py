@@ -1,0 +1,25 @@
+"""The names that `import semgram` gives."""
+
+from semgram.api import Grammar, cross_validate, learn, load
+from semgram.data.rows import Columns
+from semgram.errors import LearningError, LimitError, ReadError, SemgramError, WriteError
+from semgram.learning.evaluation import Evaluation
+from semgram.parallel import cluster
+from semgram.parsing.result import Reading, Result
+
+__all__ = [
+    "Columns",
+    "Evaluation",
+    "Grammar",
+    "LearningError",
+    "LimitError",
+    "ReadError",
+    "Reading",
+    "Result",
+    "SemgramError",
+    "WriteError",
+    "cluster",
+    "cross_validate",
+    "learn",
+    "load",
+]
