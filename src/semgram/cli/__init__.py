@@ -1,5 +1,6 @@
 """The `semgram` command: arguments, progress and messages around the API."""
 
+import gc
 import importlib
 
 import click
@@ -8,6 +9,7 @@ from semgram.cli.console import prepare_console, tell
 from semgram.errors import SemgramError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # terms have no cycles, and looking for them took a fifth of the time
 
 # Each command is the function of its module's name, imported only when it runs.
 _COMMANDS = {
@@ -53,4 +55,5 @@ def semgram() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     semgram(prog_name="semgram")

@@ -21,6 +21,7 @@ NOTATIONS: dict[str, type[Notation]] = {kind.name: kind for kind in (Json, Top, 
 LOGIC = Logic()
 
 _SAMPLE_SIZE = 60
+_words = re.compile("[a-z]+").findall
 
 
 def choose_notation(texts: Sequence[str], name: str | None = None, unordered: Sequence[str] = ()) -> Notation:
@@ -36,7 +37,7 @@ def _varied(texts: Sequence[str]) -> list[str]:
     sample = dict.fromkeys(texts[:: len(texts) // _SAMPLE_SIZE + 1])
     seen: set[str] = set()
     for text in texts:
-        if not (pieces := {*text, *KEYWORDS.intersection(re.findall("[a-z]+", text))}) <= seen:
+        if not (pieces := {*text, *KEYWORDS.intersection(_words(text))}) <= seen:
             seen |= pieces
             sample[text] = None
     return list(sample)

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, NoReturn, Self
 
 from semgram.errors import LimitError, Place, ReadError, WriteError
 from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING, MAX_TERM_SIZE
 from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, number, role, string
+from semgram.terms.term import BAG
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -21,6 +23,7 @@ POSITION = role("@")
 Ranks = Mapping[Term, int]
 
 _is_number = re.compile(NUMBER).fullmatch
+_ESCAPE = re.compile(r"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|.)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 
 
@@ -60,7 +63,7 @@ class Notation(ABC):
 
     def call(self, head: Term, arguments: Sequence[Term]) -> Term:
         """`head` applied to the arguments as written: to one bag, if there are none or their order is free."""
-        free = ALL_HEADS in self.unordered or head.label.partition(":")[0] in self.unordered
+        free = self.unordered and (ALL_HEADS in self.unordered or head.label.partition(":")[0] in self.unordered)
         if not arguments or head.label in self.unordered or (free and head.kind is Kind.CONSTANT):
             return apply(head, bag(ARGUMENTS, arguments))
         return apply(head, *arguments)
@@ -86,12 +89,18 @@ class Scanner:
         return taken
 
     def accept(self, *tokens: str) -> bool:
-        return self.token in tokens and bool(self.take())
+        if self.token not in tokens:
+            return False
+        self.position += 1
+        self.token = self.tokens[self.position]
+        return True
 
     def expect(self, token: str) -> None:
         if self.token != token:
             self.fail(repr(token) if token else "the end")
-        self.take()
+        if token:
+            self.position += 1
+            self.token = self.tokens[self.position]
 
     def descend(self) -> None:
         self.depth += 1
@@ -120,6 +129,7 @@ def placed(symbol: Term, position: int) -> Term:
     return bag(RECORD, [symbol, apply(POSITION, number(str(position)))])
 
 
+@lru_cache(maxsize=1 << 12)
 def atom(token: str) -> Term:
     """The string, number or constant that a token spells."""
     if len(token) > 1 and token[0] in "\"'" and token[-1] == token[0]:
@@ -136,7 +146,7 @@ def unquote(token: str) -> str:
             return str(json.loads(f'"{match[0]}"'))
         return _ESCAPES.get(escape, escape if escape in "\\/\"'`" else match[0])
 
-    return re.sub(r"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|.)", unescape, token[1:-1])
+    return _ESCAPE.sub(unescape, token[1:-1])
 
 
 def quote(text: str, mark: str = '"') -> str:
@@ -147,25 +157,33 @@ def quote(text: str, mark: str = '"') -> str:
             return "\\" + character
         return character if character.isprintable() else json.dumps(character)[1:-1].replace("\x7f", "\\u007f")
 
-    return mark + "".join(map(escape, text)) + mark
+    is_plain = text.isprintable() and mark not in text and "\\" not in text
+    return mark + (text if is_plain else "".join(map(escape, text))) + mark
 
 
 def in_order(terms: Iterable[Term], ranks: Ranks) -> list[Term]:
     """Unordered terms as a reader expects them: by their earliest symbol in `ranks`, then the simplest first."""
 
-    def key(term: Term) -> tuple[int, int, list[tuple[int, str]]]:
-        leaves = [leaf for leaf in term.subterms() if not leaf.children]
-        earliest = min([ranks[leaf] for leaf in leaves if leaf in ranks], default=-1)
-        return earliest, term.size, [(-leaf.reach, leaf.label) for leaf in leaves]
+    def earliest(term: Term) -> int:
+        return min([ranks[leaf] for leaf in term.leaves() if leaf in ranks] or [-1])
+
+    def simplicity(term: Term) -> tuple[int, list[tuple[int, str]]]:
+        return term.size, [(-leaf.reach, leaf.label) for leaf in term.leaves()]
 
     terms = list(terms)
-    return sorted(terms, key=key) if len(terms) > 1 else terms
+    if len(terms) < 2:
+        return terms
+    places = {term: earliest(term) for term in terms}
+    has_ties = len(set(places.values())) < len(places)
+    return sorted(sorted(terms, key=simplicity) if has_ties else terms, key=places.__getitem__)
 
 
 def written_arguments(term: Term, ranks: Ranks) -> list[Term]:
     """An application's arguments as `Notation.call` was given them."""
     arguments = term.arguments
-    return in_order(arguments[0].members(Kind.BAG, ARGUMENTS), ranks) if len(arguments) == 1 else list(arguments)
+    if len(arguments) == 1 and arguments[0].kind is BAG and arguments[0].label == ARGUMENTS:
+        return in_order(arguments[0].children, ranks)
+    return list(arguments)
 
 
 def commonest(pattern: str, texts: Sequence[str], default: str) -> str:

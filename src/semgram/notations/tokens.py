@@ -12,9 +12,9 @@ class Tokens(Notation):
     name = "tokens"
 
     def _read(self, text: str) -> Term:
-        if not text.split():
+        if not (tokens := text.split()):
             raise ReadError("the meaning is empty")
-        return sequence(constant(token) if token[0] in "\"'" else atom(token) for token in text.split())
+        return sequence([constant(token) if token[0] in "\"'" else atom(token) for token in tokens])
 
     def _write(self, term: Term, ranks: Ranks) -> str:
         tokens = term.members(Kind.SEQUENCE)

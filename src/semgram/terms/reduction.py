@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from semgram.errors import LimitError
 from semgram.limits import MAX_REDUCTION_STEPS, MAX_TERM_SIZE
-from semgram.terms.term import Kind, Term, bag, make, sequence, variable
+from semgram.terms.term import APPLICATION, BAG, LAMBDA, SEQUENCE, VARIABLE, Term, bag, make, sequence, variable
 
 
 def apply(function: Term, *arguments: Term) -> Term:
     """The normal form of `function(*arguments)`."""
+    if arguments and function.kind < APPLICATION:
+        return make(APPLICATION, "", (function, *arguments))
     try:
         return _Reducer().apply(function, arguments)
     except RecursionError:
@@ -31,20 +33,20 @@ def shift(term: Term, amount: int, depth: int = 0) -> Term:
     """`term` as it reads under `amount` more lambdas. The `depth` innermost variables stay as they are."""
     if term.reach <= depth or not amount:
         return term
-    if term.kind is Kind.VARIABLE:
+    if term.kind is VARIABLE:
         return variable(term.index + amount)
-    depth += term.kind is Kind.LAMBDA
+    depth += term.kind is LAMBDA
     return rebuild(term, [shift(child, amount, depth) for child in term.children])
 
 
 def rebuild(term: Term, children: Sequence[Term]) -> Term:
     """The normal form of `term` with other children."""
     kind = term.kind
-    if kind is Kind.BAG:
+    if kind is BAG:
         return bag(term.label, children)
-    if kind is Kind.SEQUENCE:
+    if kind is SEQUENCE:
         return sequence(children)
-    if kind is Kind.APPLICATION and children[0].kind in (Kind.APPLICATION, Kind.LAMBDA):
+    if kind is APPLICATION and children[0].kind in (APPLICATION, LAMBDA):
         return apply(*children)
     return make(kind, term.label, tuple(children))
 
@@ -58,28 +60,33 @@ class _Reducer:
         self.steps = 0
 
     def apply(self, function: Term, arguments: Sequence[Term]) -> Term:
-        while arguments and function.kind is Kind.LAMBDA:
+        while arguments and function.kind is LAMBDA:
             if function.size > MAX_TERM_SIZE:
                 raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
             taken = 0
-            while taken < len(arguments) and function.kind is Kind.LAMBDA:
+            while taken < len(arguments) and function.kind is LAMBDA:
                 function, taken = function.children[0], taken + 1
             function, arguments = self.substitute(function, arguments[taken - 1 :: -1], 0), arguments[taken:]
         if not arguments:
             return function
-        start = function.children if function.kind is Kind.APPLICATION else (function,)
-        return make(Kind.APPLICATION, "", (*start, *arguments))
+        start = function.children if function.kind is APPLICATION else (function,)
+        return make(APPLICATION, "", (*start, *arguments))
 
     def substitute(self, term: Term, values: Sequence[Term], depth: int) -> Term:
         if term.reach <= depth:
             return term
         kind = term.kind
-        if kind is Kind.VARIABLE:
+        if kind is VARIABLE:
             position = term.reach - 1 - depth
-            return shift(values[position], depth) if position < len(values) else variable(term.index - len(values))
+            if position >= len(values):
+                return variable(term.index - len(values))
+            value = values[position]
+            return shift(value, depth) if depth and value.reach else value
         self.steps += 1
         if self.steps > MAX_REDUCTION_STEPS:
             raise LimitError(f"the meaning takes more than {MAX_REDUCTION_STEPS:,} steps to reduce")
-        depth += kind is Kind.LAMBDA
-        children = [self.substitute(child, values, depth) for child in term.children]
-        return self.apply(children[0], children[1:]) if kind is Kind.APPLICATION else rebuild(term, children)
+        depth += kind is LAMBDA
+        children = [self.substitute(child, values, depth) if child.reach > depth else child for child in term.children]
+        if kind is not APPLICATION:
+            return rebuild(term, children)
+        return make(kind, "", tuple(children)) if children[0].kind < kind else self.apply(children[0], children[1:])
