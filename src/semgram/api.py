@@ -1,13 +1,14 @@
 """The Python API: learn or load a grammar, then parse with it."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from semgram.data.files import FilePath, is_text, read_text, write_text
 from semgram.data.rows import ANY_COLUMNS, Columns
-from semgram.grammar.lexicon import Lexicon
+from semgram.errors import SemgramError
+from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 from semgram.grammar.names import add_names
 from semgram.grammar.nltk_file import is_nltk, read_nltk
@@ -21,6 +22,7 @@ from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calcul
 if TYPE_CHECKING:
     from semgram.parsing.parser import Parser
 
+STATISTICAL, EXACT = LEARNERS = ("statistical", "exact")
 SENTENCES_PER_BATCH = 250
 
 
@@ -102,11 +104,34 @@ def learn(
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
+    learner: str = STATISTICAL,
+    start_from: Grammar | FilePath | None = None,
+    rules: str | None = None,
+    trace: Callable[[str], None] | None = None,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Grammar:
-    """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files."""
-    return _learn(read_corpus(pairs, names, notation, unordered, columns), progress, jobs)
+    """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files.
+
+    The `exact` learner can also learn under wider `rules`, and gives each line of its reasoning to `trace`.
+    """
+    if learner not in LEARNERS:
+        raise SemgramError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
+    if learner == STATISTICAL and (trace or start_from or rules not in (None, APPLICATION)):
+        raise SemgramError("only the exact learner has a trace, a lexicon to start from, or rules beyond application")
+    corpus = read_corpus(pairs, names, notation, unordered, columns)
+    if learner == STATISTICAL:
+        return _learn(corpus, progress, jobs)
+    from semgram.learning.exact import learn_exactly
+
+    return Grammar(*learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress))
+
+
+def starting_lexicon(start_from: Grammar | FilePath | None, rules: str | None) -> Lexicon:
+    if start_from is not None and not isinstance(start_from, Grammar):
+        start_from = load(start_from)
+    lexicon = start_from.lexicon if start_from else Lexicon()
+    return with_calculus(lexicon, rules) if rules else lexicon
 
 
 def cross_validate(

@@ -3,6 +3,7 @@
 from semgram.api import Grammar, cross_validate, learn, load
 from semgram.data.rows import Columns
 from semgram.errors import LearningError, LimitError, ReadError, SemgramError, WriteError
+from semgram.incremental import ExactLearner
 from semgram.learning.evaluation import Evaluation
 from semgram.parallel import cluster
 from semgram.parsing.result import Reading, Result
@@ -10,6 +11,7 @@ from semgram.parsing.result import Reading, Result
 __all__ = [
     "Columns",
     "Evaluation",
+    "ExactLearner",
     "Grammar",
     "LearningError",
     "LimitError",

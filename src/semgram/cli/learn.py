@@ -2,13 +2,21 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from semgram import api
-from semgram.cli.console import counted, progress_bar, tell
-from semgram.cli.options import column_options, names_option, notation_option, unordered_option, worker_options
+from semgram.cli.console import counted, emit, progress_bar, tell
+from semgram.cli.options import (
+    column_options,
+    names_option,
+    notation_option,
+    rules_option,
+    unordered_option,
+    worker_options,
+)
 from semgram.data.files import check_output
 from semgram.learning.corpus import Example, Report
 
@@ -21,14 +29,20 @@ _LINES_SHOWN = 10
 @names_option
 @notation_option
 @unordered_option
+@click.option(
+    "--learner", type=click.Choice(api.LEARNERS), default=api.STATISTICAL, help="exact is Tellier's, for clean data."
+)
+@click.option("--start-from", metavar="LEXICON", help="Keep this lexicon's entries, and learn the rest.")
+@rules_option
+@click.option("--trace", is_flag=True, help="Print the exact learner's hypotheses after each pair.")
 @column_options
 @worker_options
-def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], **options: Any) -> None:
+def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bool, **options: Any) -> None:
     """Learn a grammar from files of sentence-meaning pairs."""
     check_output(output, [*pairs, *names])
     start = time.perf_counter()
-    with progress_bar() as progress:
-        grammar = api.learn(pairs, names=names, progress=progress, **options)
+    with nullcontext() if trace else progress_bar() as progress:
+        grammar = api.learn(pairs, names=names, trace=emit if trace else None, progress=progress, **options)
     grammar.save(output)
     lexicon, report = grammar.lexicon, grammar.report or Report()
     tell(

@@ -1,0 +1,170 @@
+"""The hypotheses that survive, as a product of independent choices.
+
+What all hypotheses agree on is settled. The rest falls into choices, each a short list of alternatives for some words
+and some category variables. Fifty verbs with two possible categories each are fifty choices, not 2^50 lexicons.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, product
+from math import prod
+
+from semgram.grammar.categories import RIGHT, slashes
+from semgram.grammar.unification import Bindings, resolve, variables_in
+from semgram.learning.exact.senses import Sense, cost
+
+MAX_ALTERNATIVES = 200  # that one pair is tried against
+SLACK = 5  # how much more than the simplest an alternative for several words may cost
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """Senses for some words, and values for some category variables."""
+
+    senses: Mapping[str, tuple[Sense, ...]] = field(default_factory=dict)
+    bindings: Bindings = field(default_factory=dict)
+    name: str = ""
+
+    def __or__(self, other: "Hypothesis") -> "Hypothesis":
+        name = "+".join(filter(None, (self.name, other.name)))
+        return Hypothesis({**self.senses, **other.senses}, {**self.bindings, **other.bindings}, name)
+
+    @property
+    def cost(self) -> int:
+        return sum(cost(sense.term) for senses in self.senses.values() for sense in senses)
+
+    def subjects(self) -> list[str]:
+        """The words and variables that it decides. No word looks like a variable, since `?` is a token by itself."""
+        return [*self.senses, *self.bindings]
+
+    def view(self, subjects: Iterable[str]) -> tuple[Hashable, ...]:
+        return tuple(self.senses.get(subject) or self.bindings.get(subject) for subject in subjects)
+
+    def only(self, subjects: Sequence[str]) -> "Hypothesis":
+        senses = {word: self.senses[word] for word in subjects if word in self.senses}
+        return Hypothesis(senses, {name: self.bindings[name] for name in subjects if name in self.bindings}, self.name)
+
+    def rank(self) -> tuple[int, list[bool]]:
+        """The cheapest first; then the one whose words take their last arguments on the left."""
+        categories = [sense.category for word in sorted(self.senses) for sense in self.senses[word]]
+        return self.cost, [slash.direction == RIGHT for each in categories for slash in reversed(slashes(each))]
+
+
+Choice = tuple[Hypothesis, ...]
+
+
+class Space:
+    def __init__(self, given: Mapping[str, tuple[Sense, ...]]) -> None:
+        self.senses, self.bindings = dict(given), dict(Hypothesis().bindings)  # settled
+        self._choices: dict[str, Choice] = {}  # by subject
+        self.name, self._numbers = "H", count(1)  # the name is that of what is settled
+
+    @property
+    def choices(self) -> list[Choice]:
+        return list({id(choice): choice for choice in self._choices.values()}.values())
+
+    def knows(self, word: str) -> bool:
+        return word in self.senses or word in self._choices
+
+    def lookup(self, words: Iterable[str], hypothesis: Hypothesis) -> tuple[tuple[Sense, ...], ...]:
+        """The senses of each word under a hypothesis."""
+        bindings = {**self.bindings, **hypothesis.bindings} if hypothesis.bindings else self.bindings
+        found = (hypothesis.senses.get(word) or self.senses.get(word, ()) for word in words)
+        return tuple(tuple([Sense(resolve(category, bindings), term) for category, term in senses]) for senses in found)
+
+    def choices_about(self, words: Iterable[str]) -> list[Choice]:
+        """The choices that bear on the words' senses, directly or through the variables of their categories."""
+        found: dict[int, Choice] = {}
+        subjects = list(dict.fromkeys(words))
+        for subject in subjects if self._choices else ():  # the list grows
+            categories = [sense.category for sense in self.senses.get(subject, ())]
+            if (choice := self._choices.get(subject)) and id(choice) not in found:
+                found[id(choice)] = choice
+                for each in choice:
+                    categories += [sense.category for sense in chain(*each.senses.values())]
+                    categories += each.bindings.values()
+            for category in dict.fromkeys(categories):
+                subjects += [name for name in variables_in(resolve(category, self.bindings)) if name not in subjects]
+        return list(found.values())
+
+    def replace(self, old: Iterable[Choice], survivors: Sequence[Hypothesis]) -> list[Hypothesis]:
+        """Put alternatives in the place of some choices. Return those that are simple enough to be kept."""
+        for hypothesis in chain(*old):
+            for subject in hypothesis.subjects():
+                self._choices.pop(subject, None)
+        # A word that one alternative changes is no longer settled in any.
+        reopened = {word: self.senses.pop(word) for each in survivors for word in each.senses if word in self.senses}
+        survivors = sorted((Hypothesis(reopened) | each for each in survivors), key=Hypothesis.rank)
+        kept = survivors
+        while True:
+            pruned = kept
+            for subjects in (groups := _independent(kept)):
+                slack = SLACK if sum(subject in kept[0].senses for subject in subjects) > 1 else 0
+                limit = min(each.only(subjects).cost for each in pruned) + slack
+                pruned = [each for each in pruned if each.only(subjects).cost <= limit]
+            if len(pruned) == len(kept):
+                break
+            kept = pruned
+        kept = self._named(kept)
+        for subjects in groups:
+            self._store(subjects, tuple({each.view(subjects): each.only(subjects) for each in kept}.values()))
+        return kept
+
+    def undetermined(self) -> list[str]:
+        """The words that have other senses under other alternatives."""
+        return [
+            word
+            for word in {**self.senses, **{word: () for choice in self.choices for word in choice[0].senses}}
+            if any(len({self.lookup([word], each) for each in choice}) > 1 for choice in self.choices_about([word]))
+        ]
+
+    def _named(self, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+        """As in the paper, H1 becomes H1'. Where it branches, each branch gets a new number."""
+        parents = Counter(each.name for each in hypotheses)
+
+        def name(parent: str) -> str:
+            if len(hypotheses) == 1 and not parent:
+                return ""
+            is_renamed = parents[parent] > 1 or "+" in parent or parent.endswith("''")
+            return f"H{next(self._numbers)}" if is_renamed else f"{parent}'"
+
+        named = [replace(each, name=name(each.name)) for each in hypotheses]
+        self.name = named[0].name or self.name
+        return named
+
+    def _store(self, subjects: Sequence[str], choice: Choice) -> None:
+        if len(choice) > 1:
+            self._choices |= dict.fromkeys(subjects, choice)
+        else:
+            self.senses |= choice[0].senses
+            self.bindings |= choice[0].bindings
+
+
+def alternatives(choices: Sequence[Choice]) -> Iterator[Hypothesis]:
+    """Each way to decide all the choices. If there are too many, the longest choices lose their last alternatives."""
+    choices = list(choices)
+    while prod(map(len, choices)) > MAX_ALTERNATIVES:
+        longest = max(range(len(choices)), key=lambda index: len(choices[index]))
+        choices[longest] = choices[longest][:-1]
+    for parts in product(*choices):
+        joined = Hypothesis()
+        for part in parts:
+            joined |= part
+        yield joined
+
+
+def _independent(hypotheses: Sequence[Hypothesis]) -> list[list[str]]:
+    """The subjects in groups, such that the hypotheses are all the combinations of what they say about each group."""
+
+    def variety(subjects: Sequence[str]) -> int:
+        return len({each.view(subjects) for each in hypotheses})
+
+    everything = list(dict.fromkeys(subject for each in hypotheses for subject in each.subjects()))
+    settled = [subject for subject in everything if variety([subject]) == 1]
+    groups: list[list[str]] = []
+    for subject in (subject for subject in everything if subject not in settled):
+        tied = [group for group in groups if variety([*group, subject]) < variety(group) * variety([subject])]
+        groups = [*(group for group in groups if group not in tied), [*chain(*tied), subject]]
+    is_product = prod(map(variety, groups)) == variety(everything)
+    return [settled, *(groups if is_product else [list(chain(*groups))])]

@@ -1,0 +1,146 @@
+"""The learner's two ways in: one pair at a time, and all pairs at once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import chain, product
+from operator import or_
+from typing import NamedTuple
+
+from semgram.data.tokens import choose_tokenisation
+from semgram.errors import LearningError
+from semgram.grammar.lexicon import Entry, Lexicon
+from semgram.grammar.lexicon_file import entry_line
+from semgram.grammar.names import add_names
+from semgram.learning.corpus import Corpus, Example, Progress, Report
+from semgram.learning.exact.background import Background
+from semgram.learning.exact.hypotheses import Hypothesis
+from semgram.learning.exact.lexicons import learned_entries, lexicon_of, ranks
+from semgram.learning.exact.naming import Names, basics_of
+from semgram.learning.exact.search import MAX_NEW_WORDS, Search
+from semgram.learning.exact.senses import Pair
+from semgram.learning.exact.trace import Tracer
+
+PATIENCE = 2  # new words in a pair that is learned from as it comes
+_WORDS_SHOWN = 20
+
+
+class Survivor(NamedTuple):
+    """A hypothesis that derives every pair so far. Letters in its categories stand for any category."""
+
+    name: str
+    entries: list[Entry]
+
+    def __str__(self) -> str:
+        return "\n".join([self.name, *(f"  {entry_line(entry)}" for entry in self.entries)])
+
+
+class Learner:
+    def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
+        self._background, self._patience = Background(given), patience
+        self._names = self._new_names()
+        self._tracer = trace and Tracer(trace, self._background, self._names)
+        self._search = Search(self._background, self._tracer)
+        self._examples: dict[Pair, Example] = {}
+        self._defeats: set[Pair] = set()
+
+    @property
+    def waiting(self) -> list[Example]:
+        """The pairs that the hypotheses do not derive yet."""
+        return [example for pair, example in self._examples.items() if pair in self._search.waiting]
+
+    @property
+    def undetermined(self) -> list[str]:
+        """The words about which the hypotheses differ."""
+        return self._undetermined(self._search)
+
+    def hypotheses(self) -> Iterator[Survivor]:
+        """The surviving hypotheses, the simplest first."""
+        space = self._search.space
+        for parts in product(*space.choices):
+            hypothesis = reduce(or_, parts, Hypothesis())
+            entries = learned_entries(space, hypothesis, self._background)
+            named = [entry._replace(category=self._names.of(entry.category)) for entry in entries]
+            yield Survivor(hypothesis.name or space.name, named)
+
+    def add(self, example: Example) -> None:
+        """Learn from a pair, and from those that were waiting for its words."""
+        if not (pair := self.keep(example)):
+            return
+        self._search.add([pair])
+        fatal = [each for each in self._search.run(self._patience, repairs=False) if each not in self._defeats]
+        if fatal:
+            self._replay(fatal[0])
+        elif self._tracer and pair in self._search.waiting:
+            self._tracer.say(pair, f"waits: {len(self._search.new_words(pair))} of its words are new")
+
+    def keep(self, example: Example) -> Pair | None:
+        """Keep a pair for `result` without learning from it now. A repeated one gives None."""
+        pair = self._background.pair(example)
+        return pair if self._examples.setdefault(pair, example) is example else None
+
+    def result(self, progress: Progress | None = None) -> tuple[Lexicon, Report]:
+        """The simplest lexicon for all the pairs. They are replayed simplest first, whatever order they came in."""
+        if not self._examples:
+            raise LearningError("there are no pairs")
+        search = Search(self._background, progress=progress)
+        search.add(list(self._examples))
+        if defeat := next(search.run(), None) or search.next_waiting():
+            raise self._failure(defeat, len(search.new_words(defeat)))
+        simplest = reduce(or_, [choice[0] for choice in search.space.choices], Hypothesis())
+        lexicon = lexicon_of(search.space, simplest, self._background, self._new_names())
+        places = ranks(lexicon, self._examples)
+        for pair in (pair for pair, place in places.items() if place is None):
+            raise self._failure(pair)
+        notes = []
+        if words := self._undetermined(search):
+            notes.append(f"Several lexicons fit the pairs; this is the simplest. Undetermined: {_listed(words)}")
+        if ambiguous := [repr(self._examples[pair].sentence) for pair, place in places.items() if place]:
+            notes.append(f"Ambiguous, so that the pair's meaning is not the first reading: {_listed(ambiguous, 3)}")
+        return lexicon, Report(len(self._examples), notes=notes)
+
+    def _replay(self, fatal: Pair) -> None:
+        old, tracer, self._search = self._search, self._tracer, Search(self._background)
+        self._search.add(list(self._examples))
+        self._defeats = set(self._search.run(self._patience))
+        if tracer:
+            tracer.deaths(old.inference, fatal, old.hypotheses_about(fatal))
+            tracer.say(fatal, "none is left, so the bounds widen and the pairs are replayed")
+            if fatal in self._search.waiting:
+                tracer.say(fatal, "waits: no hypothesis derives it along with the others")
+            else:
+                for hypothesis in self._search.hypotheses_about(fatal)[:1]:
+                    tracer.entries(self._search.inference, fatal, hypothesis, fatal.words)
+        self._search.tracer = tracer
+
+    def _undetermined(self, search: Search) -> list[str]:
+        return sorted(map(self._background.spelling, search.space.undetermined()), key=str.casefold)
+
+    def _new_names(self) -> Names:
+        lexicon = self._background.lexicon
+        return Names(basics_of(each.category for each in chain(lexicon.entries, lexicon.frames, lexicon.starts)))
+
+    def _failure(self, pair: Pair, new_words: int = 0) -> LearningError:
+        example = self._examples[pair]
+        cause = f"no lexicon within the exact learner's bounds gives {example.sentence!r} its meaning"
+        if new_words > MAX_NEW_WORDS:
+            cause += f": {new_words} of its words are new, and a pair may bring {MAX_NEW_WORDS}"
+        else:
+            cause += " and the other pairs theirs"
+        return LearningError(f"{cause}. For noisy or irregular data, use the statistical learner", example.place)
+
+
+def learn_exactly(
+    corpus: Corpus, given: Lexicon, trace: Callable[[str], None] | None = None, progress: Progress | None = None
+) -> tuple[Lexicon, Report]:
+    tokenisation = choose_tokenisation(sorted(example.sentence for example in corpus.examples))
+    given = replace(add_names(given, corpus.names), notation=corpus.notation, tokenisation=tokenisation)
+    learner = Learner(given, trace)
+    for example in corpus.examples:
+        (learner.add if trace else learner.keep)(example)
+    lexicon, report = learner.result(progress)
+    return lexicon, replace(report, pairs=len(corpus.examples))
+
+
+def _listed(items: list[str], most: int = _WORDS_SHOWN) -> str:
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)

@@ -1,0 +1,174 @@
+"""The search: which pair to learn from next, and within which bounds.
+
+The next pair is the one with the fewest new words, then the shortest. A pair that no hypothesis survives within narrow
+bounds goes back to wait for wider ones, so that whatever can be learned more simply is learned first. The order
+depends on the pairs alone, not on the order in which they came.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice
+from typing import NamedTuple
+
+from semgram.learning.corpus import Progress
+from semgram.learning.exact.background import Background
+from semgram.learning.exact.hypotheses import Hypothesis, Space, alternatives
+from semgram.learning.exact.inference import Bounds, Inference
+from semgram.learning.exact.repair import Repair, elect, likeliest, revise, shortlist
+from semgram.learning.exact.senses import Pair
+from semgram.learning.exact.trace import Tracer
+
+MAX_NEW_WORDS = 5  # in one pair
+MAX_FRUITLESS_STEPS = 3_000_000  # spent on pairs that then go back to wait
+_MAX_REVISIONS = 3  # of one word
+_VOTERS = 24
+_VOTES_FOR_AMBIGUITY = 2
+
+
+class Stage(NamedTuple):
+    bounds: tuple[Bounds, ...]  # tried in turn
+    reopened: int = 0  # how many known words get another sense
+    delay: int = 0  # the pair waits as if it had this many more new words
+    adds_readings: bool = False  # to a sentence that has one already
+
+
+_ANY = (Bounds(first_order=True, constant=False), Bounds(first_order=False, constant=False))
+_STAGES = (
+    Stage((Bounds(first_order=True, constant=True),)),
+    Stage((Bounds(first_order=False, constant=True),)),
+    Stage(_ANY, delay=1),
+    Stage(_ANY, reopened=1, delay=1),
+    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS, adds_readings=True),
+    Stage(_ANY, reopened=2, delay=MAX_NEW_WORDS + 1),
+)
+_FIRST_REPAIR = 3
+_Priority = tuple[int, int, int, int, tuple[str, ...], int]
+
+
+class Search:
+    def __init__(self, background: Background, tracer: Tracer | None = None, progress: Progress | None = None) -> None:
+        self.given, self.tracer, self.progress = background.senses, tracer, progress
+        self.space = Space(self.given)
+        self.inference = Inference(self.space, background.lexicon.starts[0].category, background.lexicon.calculus)
+        self.waiting: dict[Pair, int] = {}  # with the number of its next stage
+        self.pairs_with: dict[str, list[Pair]] = defaultdict(list)
+        self._queue: list[tuple[_Priority, int, Pair]] = []
+        self._tickets: dict[Pair, int] = {}  # a pair's place in the queue counts only under its latest ticket
+        self._revisions = Counter[str]()
+        self._issued = self._fruitless_steps = 0
+
+    def add(self, pairs: Sequence[Pair]) -> None:
+        for pair in pairs:
+            self.inference.observe(pair)
+            for word in dict.fromkeys(pair.words):
+                self.pairs_with[word].append(pair)
+        for pair in pairs:
+            self._wait(pair, 0)
+
+    def run(self, patience: int = MAX_NEW_WORDS, repairs: bool = True) -> Iterator[Pair]:
+        """Learn from the pairs that have at most `patience` new words. Yield those that kill every hypothesis."""
+        while self._queue:
+            _, ticket, pair = heapq.heappop(self._queue)
+            if self._tickets[pair] != ticket or len(self.new_words(pair)) > patience:
+                continue
+            number, steps = self.waiting.pop(pair), self.inference.steps
+            if self._learn(pair, _STAGES[number]):
+                if self.progress:
+                    self.progress("learning", 1 - len(self.waiting) / len(self._tickets))
+                continue
+            self._fruitless_steps += self.inference.steps - steps
+            following = self.waiting[pair] = number + 1 if self.new_words(pair) or number else _FIRST_REPAIR
+            if following >= (len(_STAGES) if repairs else _FIRST_REPAIR):
+                yield pair
+            elif repairs and self._fruitless_steps > MAX_FRUITLESS_STEPS:
+                yield self.next_waiting() or pair
+            else:
+                self._wait(pair, following)
+
+    def next_waiting(self) -> Pair | None:
+        """The simplest of the pairs that have been tried the most."""
+        return min(self.waiting, key=lambda each: (-self.waiting[each], _order(each)), default=None)
+
+    def hypotheses_about(self, pair: Pair) -> list[Hypothesis]:
+        return list(alternatives(self.space.choices_about(pair.words)))
+
+    def new_words(self, pair: Pair) -> list[str]:
+        return [word for word in dict.fromkeys(pair.words) if not self.space.knows(word)]
+
+    def _wait(self, pair: Pair, number: int) -> None:
+        new = self.new_words(pair)
+        # A higher-order meaning for a new word is suspect until slightly longer pairs have mended the known words.
+        length = len(pair.words) + 2 * bool(new and number)
+        rank, vagueness = max(len(new) + _STAGES[number].delay, 1), sum(map(self.inference.vagueness, new))
+        self._issued += 1
+        self.waiting[pair], self._tickets[pair] = number, self._issued
+        priority = (rank, length, number, vagueness, pair.words, pair.term.digest)
+        heapq.heappush(self._queue, (priority, self._issued, pair))
+
+    def _learn(self, pair: Pair, stage: Stage) -> bool:
+        new, choices = self.new_words(pair), self.space.choices_about(pair.words)
+        if len(new) + stage.reopened > MAX_NEW_WORDS:
+            return False
+        before, repairs = list(alternatives(choices)), list[Repair]()
+        for bounds in stage.bounds:
+            if stage.reopened:
+                repairs = self._repairs(before, pair, stage, bounds)
+                survivors = [repair.hypothesis for repair in repairs]
+            else:
+                survivors = list(chain(*self.inference.extensions(before, pair, new, bounds)))
+            if survivors:
+                break
+        else:
+            return False
+        if self.tracer:
+            parents = {each.name for each in survivors}
+            self.tracer.deaths(self.inference, pair, [each for each in before if each.name not in parents])
+        kept = before if survivors == before else self.space.replace(choices, survivors)
+        if self.tracer:
+            shown = [Hypothesis()] if kept is before else kept
+            self.tracer.survivors(self.inference, pair, shown, len(survivors) - len(kept))
+        revised = list(dict.fromkeys(word for repair in repairs for word in repair.revised))
+        self._revisions.update(revised)
+        for word in dict.fromkeys([*new, *(word for repair in repairs for word in repair.words)]):
+            for other in self.pairs_with[word]:
+                if other in self.waiting or word in revised:
+                    self._wait(other, 0)
+        return True
+
+    def _repairs(self, before: list[Hypothesis], pair: Pair, stage: Stage, bounds: Bounds) -> list[Repair]:
+        inference, new = self.inference, self.new_words(pair)
+        known = [word for word in dict.fromkeys(pair.words) if word not in new]
+        repairs = []
+        for words in combinations(known, stage.reopened):
+            repairs += shortlist(list(chain(*inference.extensions(before, pair, [*new, *words], bounds))), words)
+        earlier = {
+            word: sorted((each for each in self.pairs_with[word] if each not in self.waiting), key=_order)
+            for word in known
+            if repairs and word not in self.given and self._revisions[word] < _MAX_REVISIONS
+        }
+        repairs = [revise(inference, repair, pair, earlier) for repair in repairs]
+        repairs = likeliest(repairs)
+        most = len(repairs[0].revised) if repairs else 0
+        is_parsed = not new and all(inference.readings(self.space.lookup(pair.words, each)) for each in before)
+        adds_reading = is_parsed and most < stage.reopened
+        if not repairs or (adds_reading and not stage.adds_readings):
+            return []
+        changed = {word for repair in repairs for word in repair.words}
+        related = sorted(
+            {each for word in changed for each in self.pairs_with[word] if each in self.waiting}, key=_order
+        )
+        unexplained = (
+            each for each in related if not self.new_words(each) and not inference.explains(Hypothesis(), each)
+        )
+        repairs.sort(key=lambda repair: -self._frequency(repair))
+        winners = elect(inference, repairs, list(islice(unexplained, _VOTERS)), _VOTES_FOR_AMBIGUITY * adds_reading)
+        # Of equals, a further sense of a common word is the one that spares the most others.
+        return [repair for repair in winners if self._frequency(repair) == self._frequency(winners[0])]
+
+    def _frequency(self, repair: Repair) -> int:
+        return sum(len(self.pairs_with[word]) for word in repair.words)
+
+
+def _order(pair: Pair) -> tuple[int, tuple[str, ...], int]:
+    return len(pair.words), pair.words, pair.term.digest
