@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from hashlib import blake2b
 
+from semgram.grammar.categories import Category
 from semgram.grammar.lexicon import FILLER, Entry, Frame, Lexicon, Name
-from semgram.terms import fill
+from semgram.notations import LOGIC
+from semgram.terms import Term, fill
 
 
 def implied_entries(lexicon: Lexicon) -> list[Entry]:
@@ -25,11 +29,24 @@ def frames_by_family(lexicon: Lexicon) -> defaultdict[str, list[Frame]]:
     return frames
 
 
-def _members(lexicon: Lexicon) -> Iterator[Name]:
+def factored_entries(lexicon: Lexicon) -> Iterator[tuple[Entry, Term | None, Term]]:
+    """Each entry with the symbol whose family has it as a frame, and that frame's term; or None and its own."""
     frames = {frame[:3] for frame in lexicon.frames}
     for entry in lexicon.entries:
-        for symbol in entry.term.symbols():
+        for symbol in entry.term.symbols() if frames else ():
             family = lexicon.families.get(symbol)
-            if family and (family, entry.category, fill(entry.term, {symbol: FILLER})) in frames:
-                yield Name(entry.phrase, family, symbol)
+            if family and (family, entry.category, term := fill(entry.term, {symbol: FILLER})) in frames:
+                yield entry, symbol, term
                 break
+        else:
+            yield entry, None, entry.term
+
+
+@lru_cache(maxsize=1 << 14)
+def template_name(category: Category, term: Term) -> str:
+    """A short name that stays the same however the rest of the file is edited."""
+    return "#" + blake2b(f"{category} {LOGIC.write(term)}".encode(), digest_size=4).hexdigest()
+
+
+def _members(lexicon: Lexicon) -> list[Name]:
+    return [Name(entry.phrase, lexicon.families[key], key) for entry, key, _ in factored_entries(lexicon) if key]

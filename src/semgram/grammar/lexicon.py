@@ -98,6 +98,7 @@ class Lexicon:
     skips: dict[str, float] = field(default_factory=dict)  # the words that a parse may pass over
     features: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)  # see parsing/features.py
     settings: dict[str, float] = field(default_factory=dict)  # see docs/grammar-files.md
+    usage: dict[tuple[str, ...], int] = field(default_factory=dict)  # see generation/usage.py
     notation: Notation = LOGIC
     tokenisation: str = "words"
     calculus: str = APPLICATION

@@ -11,8 +11,9 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, fields
+from itertools import groupby
 from typing import Any
 
 from semgram.data.tokens import TOKENISATIONS
@@ -50,6 +51,7 @@ _WEIGHT = rf"\s*+(?P<weight>(?>{NUMBER}))?"
 _TAIL = rf"\s*+(?P<term>\{{.*?\}}){_WEIGHT}"
 _STATEMENTS = {
     "weights": rf"weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})",
+    "usage": r"usage (?P<json>\[\[.*\]\])",
     "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}",
     "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
     "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
@@ -112,6 +114,10 @@ def write_lexicon(lexicon: Lexicon) -> str:
         "Weights of words in context, and of arguments in their slots": (
             f"weights {relation} {quote(atom)} {_json(row)}"
             for (relation, atom), row in sorted(lexicon.features.items())
+        ),
+        "How the training sentences use the entries. Only generate and sample read this": (
+            f"usage {_json([[*event, count] for event, count in counts])}"
+            for _, counts in groupby(sorted(lexicon.usage.items()), lambda item: item[0][:2])
         ),
     }
     lines = [
@@ -210,6 +216,8 @@ class _Reader:
                 lexicon.tokenisation = match["name"]
             case "rules":
                 lexicon.calculus = match["name"]
+            case "usage":
+                self._add_usage(match)
             case "notation":
                 self._set_notation(match)
 
@@ -229,7 +237,7 @@ class _Reader:
     def _set_notation(self, match: re.Match[str]) -> None:
         if match["name"] not in NOTATIONS:
             raise ReadError(f"there is no notation {match['name']!r}", Place(column=match.start("name") + 1))
-        kind, conventions = NOTATIONS[match["name"]], _object(match)
+        kind, conventions = NOTATIONS[match["name"]], _value(match)
         defaults = {field.name: field.default for field in fields(kind)}
         for name, value in conventions.items():
             if isinstance(value, list) and all(isinstance(item, str) for item in value):
@@ -239,7 +247,7 @@ class _Reader:
         self.lexicon.notation = kind(**conventions)
 
     def _add_weights(self, match: re.Match[str]) -> None:
-        row = _object(match)
+        row = _value(match)
         if match["relation"] not in RELATION_NUMBERS:
             raise ReadError(
                 f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
@@ -247,6 +255,14 @@ class _Reader:
         if not all(isinstance(value, float | int) and abs(value) < 1e6 for value in row.values()):
             raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
         self.lexicon.features[match["relation"], unquote(match["atom"])] = row
+
+    def _add_usage(self, match: re.Match[str]) -> None:
+        for row in _value(match):
+            match row:
+                case [*event, int(count)] if 0 < count < 1e9 and set(map(type, event)) == {str}:
+                    self.lexicon.usage[tuple(event)] = count
+                case _:
+                    raise ReadError("expected strings and then a count", Place(column=match.start("json") + 1))
 
 
 def _fault_in(line: str) -> ReadError:
@@ -265,14 +281,14 @@ def _category(match: re.Match[str], group: str = "category") -> Category:
         raise error.within(Place("", 1, match.start(group) + 1)) from None
 
 
-def _object(match: re.Match[str]) -> dict[str, Any]:
+def _value(match: re.Match[str]) -> Any:
     try:
-        return dict(json.loads(match["json"] or "{}"))
+        return json.loads(match["json"] or "{}")
     except (ValueError, RecursionError) as error:
         raise ReadError(f"malformed JSON: {error}", Place(column=match.start("json") + 1)) from None
 
 
-def _json(value: Mapping[str, object]) -> str:
+def _json(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False, sort_keys=True)
     return text if text.isprintable() else json.dumps(value, sort_keys=True)
 

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
-from hashlib import blake2b
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
+from semgram.grammar.expansion import template_name
 from semgram.grammar.lexicon import (
     FILLER,
     POSITION_BITS,
@@ -21,7 +20,6 @@ from semgram.grammar.lexicon import (
     Start,
 )
 from semgram.grammar.spelling import type_of
-from semgram.notations import LOGIC
 from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
 from semgram.parsing.kernel import Array
@@ -174,12 +172,6 @@ class Tables:
             direction = RIGHTWARD if category.direction == RIGHT else LEFTWARD
             table.append((self.category_numbers[category.result], self.category_numbers[category.argument], direction))
         return np.array(table, CATEGORY)
-
-
-@lru_cache(maxsize=1 << 14)
-def template_name(category: Category, term: Term) -> str:
-    """A short name that stays the same however the rest of the file is edited."""
-    return "#" + blake2b(f"{category} {LOGIC.write(term)}".encode(), digest_size=4).hexdigest()
 
 
 _LAST_POSITION = (1 << POSITION_BITS) - 1
