@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from semgram.data.files import FilePath, is_text, read_text, write_text
 from semgram.data.rows import ANY_COLUMNS, Columns
 from semgram.errors import SemgramError
+from semgram.grammar.classes import with_meanings
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 from semgram.grammar.names import add_names
@@ -65,6 +66,12 @@ class Grammar:
 
     def save(self, path: FilePath) -> None:
         write_text(path, write_lexicon(self.lexicon))
+
+    def export(self, to: str) -> str:
+        """The text of a CCG lexicon for `nltk`, or of the grammar of the meanings in `lark` or `gbnf`."""
+        from semgram.export import export
+
+        return export(self.lexicon, to)
 
     def __repr__(self) -> str:
         return f"<Grammar of {len(self.lexicon.entries):,} entries in {self.lexicon.notation.name} notation>"
@@ -158,7 +165,8 @@ def cross_validate(
 def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Grammar:
     from semgram.learning.statistical import learn_lexicon
 
-    return Grammar(*learn_lexicon(corpus, progress, jobs))
+    lexicon, report = learn_lexicon(corpus, progress, jobs)
+    return Grammar(with_meanings(lexicon, [example.term for example in corpus.examples]), report)
 
 
 def _test_fold(min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:

@@ -17,6 +17,7 @@ _COMMANDS = {
     "parse": ("parse", "Turn sentences into meanings."),
     "eval": ("evaluate", "Score a grammar, or cross-validate."),
     "show": ("show", "List a grammar's entries."),
+    "export": ("export", "Write a grammar for NLTK, Lark or GBNF."),
 }
 
 

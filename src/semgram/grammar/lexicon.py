@@ -99,6 +99,7 @@ class Lexicon:
     features: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)  # see parsing/features.py
     settings: dict[str, float] = field(default_factory=dict)  # see docs/grammar-files.md
     usage: dict[tuple[str, ...], int] = field(default_factory=dict)  # see generation/usage.py
+    meanings: list[Term] = field(default_factory=list)  # examples of all that exports must accept
     notation: Notation = LOGIC
     tokenisation: str = "words"
     calculus: str = APPLICATION

@@ -56,6 +56,7 @@ _STATEMENTS = {
     "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
     "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
     "family": rf"family\s++{_FAMILY}\s*+(?P<term>\{{.*\}})",
+    "meaning": r"meaning\s++(?P<term>\{.*\})",
     "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPENINGS)}){_WEIGHT}",
     "set": rf"set\s++(?P<name>[\w-]++)\s++(?P<weight>{NUMBER})",
     "notation": r"notation\s++(?P<name>\w++)\s*+(?P<json>\{.*\})?",
@@ -110,6 +111,9 @@ def write_lexicon(lexicon: Lexicon) -> str:
             f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" for opening in lexicon.openings
         ),
         "Words that a parse may pass over": (skip_line(*skip) for skip in lexicon.skips.items()),
+        "Meanings that show how the symbols combine, for `semgram export`": (
+            f"meaning {_tail(term, 0)}" for term in lexicon.meanings
+        ),
         "Settings": (f"set {name} {value!r}" for name, value in lexicon.settings.items()),
         "Weights of words in context, and of arguments in their slots": (
             f"weights {relation} {quote(atom)} {_json(row)}"
@@ -206,6 +210,8 @@ class _Reader:
             case "family":
                 symbols = self._term(match)
                 lexicon.families |= dict.fromkeys(symbols.members(Kind.SEQUENCE), family)
+            case "meaning":
+                lexicon.meanings.append(self._term(match))
             case "open":
                 lexicon.openings.append(Opening(family, match["accepts"], weight))
             case "skip":

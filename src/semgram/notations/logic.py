@@ -49,18 +49,20 @@ _QUOTED_NAME = r"`(?:[^`\\]|\\.)*`"
 TOKEN = re.compile(rf"{NUMBER}(?![\w:])|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|\S")
 _is_name = re.compile(rf"(?!{NUMBER}$){_NAME}").fullmatch
 
-_NOT, _EQUALS, _IMPLIES, _IFF = map(constant, ("-", "=", "->", "<->"))
-_LAMBDAS = ("\\", "λ")
-_NEGATIONS = ("-", "!", "not", "¬")
-_QUANTIFIERS = {"exists": "exists", "exist": "exists", "some": "exists", "∃": "exists", "iota": "iota"}
-_QUANTIFIERS |= {"all": "all", "forall": "all", "∀": "all"}
+NOT, EQUALS, IMPLIES, IFF = map(constant, ("-", "=", "->", "<->"))
+INFIXES = (EQUALS, IMPLIES, IFF)
+UNEQUAL = ("!=", "≠")
+LAMBDAS = ("\\", "λ")
+NEGATIONS = ("-", "!", "not", "¬")
+QUANTIFIERS = {"exists": "exists", "exist": "exists", "some": "exists", "∃": "exists", "iota": "iota"}
+QUANTIFIERS |= {"all": "all", "forall": "all", "∀": "all"}
 
 # NLTK's levels, tightest first. An operator continues an expression only inside a looser context.
-_LAMBDA, _NEGATION, _APPLICATION, _EQUALITY, _QUANTIFIER, _AND, _OR, _IMPLICATION, _EQUIVALENCE, _TOP = range(10)
-_LEVELS = {
+LAMBDA, NEGATION, APPLICATION, EQUALITY, QUANTIFIER, _AND, _OR, _IMPLICATION, _EQUIVALENCE, TOP = range(10)
+LEVELS = {
     spelling: level
     for level, spellings in (
-        (_EQUALITY, "= == != ≠"),
+        (EQUALITY, "= == != ≠"),
         (_AND, "& ^ and ∧"),
         (_OR, "| or ∨"),
         (_IMPLICATION, "-> => implies →"),
@@ -68,7 +70,7 @@ _LEVELS = {
     )
     for spelling in spellings.split()
 }
-KEYWORDS = {*_NEGATIONS, *_QUANTIFIERS, *_LEVELS}
+KEYWORDS = {*NEGATIONS, *QUANTIFIERS, *LEVELS}
 _UNICODE = {"\\": "λ", "all ": "∀", "exists ": "∃", "&": "∧", "|": "∨", "-": "¬", "->": "→", "<->": "↔"}
 
 
@@ -85,7 +87,7 @@ class Logic(Notation):
 
     def read_from(self, scanner: Scanner) -> Term:
         """Read one term from a scanner of `TOKEN`s, and leave what follows it."""
-        return _Reader(self, scanner).expression(_TOP)
+        return _Reader(self, scanner).expression(TOP)
 
     def _read(self, text: str) -> Term:
         scanner = Scanner(TOKEN, text)
@@ -108,12 +110,12 @@ class _Reader:
         depth = scanner.depth
         scanner.descend()
         term = self.operand()
-        while context > _APPLICATION and scanner.accept("("):
+        while context > APPLICATION and scanner.accept("("):
             term = apply(term, *self.listed(")"))
-        while (level := _LEVELS.get(scanner.token, _TOP)) < context:
+        while (level := LEVELS.get(scanner.token, TOP)) < context:
             operator = scanner.take()
             operands = [term, self.expression(level)]
-            while level in (_AND, _OR) and _LEVELS.get(scanner.token) == level and scanner.take():
+            while level in (_AND, _OR) and LEVELS.get(scanner.token) == level and scanner.take():
                 operands.append(self.expression(level))
             term = _combine(level, operator, operands)
             scanner.descend()
@@ -123,14 +125,14 @@ class _Reader:
     def operand(self) -> Term:
         """operand := BINDER NAME+ "." expression | NOT expression | "(" expression ")" | collection | call"""
         scanner = self.scanner
-        if scanner.accept(*_LAMBDAS):
+        if scanner.accept(*LAMBDAS):
             return self.binder(None)
-        if scanner.token in _QUANTIFIERS:
-            return self.binder(quantifier(_QUANTIFIERS[scanner.take()]))
-        if scanner.accept(*_NEGATIONS):
-            return apply(_NOT, self.expression(_NEGATION))
+        if scanner.token in QUANTIFIERS:
+            return self.binder(quantifier(QUANTIFIERS[scanner.take()]))
+        if scanner.accept(*NEGATIONS):
+            return apply(NOT, self.expression(NEGATION))
         if scanner.accept("("):
-            term = self.expression(_TOP)
+            term = self.expression(TOP)
             scanner.expect(")")
             return term
         if scanner.accept("["):
@@ -152,7 +154,7 @@ class _Reader:
             self.bound.insert(0, name)
             scanner.descend()
         scanner.accept(".")
-        body = self.expression(_QUANTIFIER if head else _LAMBDA)
+        body = self.expression(QUANTIFIER if head else LAMBDA)
         for type_name in reversed(types):
             body = apply(head, lambda_(body, type_name)) if head else lambda_(body, type_name)
         del self.bound[: len(types)]
@@ -184,15 +186,15 @@ class _Reader:
         while not self.scanner.accept(closer):
             if items and not self.scanner.accept(","):
                 self.scanner.fail(f"',' or {closer!r}")
-            items.append(self.expression(_TOP))
+            items.append(self.expression(TOP))
         return items
 
 
 def _combine(level: int, operator: str, operands: list[Term]) -> Term:
     if level in (_AND, _OR):
         return bag(AND if level == _AND else OR, operands)
-    term = apply({_EQUALITY: _EQUALS, _IMPLICATION: _IMPLIES, _EQUIVALENCE: _IFF}[level], *operands)
-    return apply(_NOT, term) if operator in ("!=", "≠") else term
+    term = apply({EQUALITY: EQUALS, _IMPLICATION: IMPLIES, _EQUIVALENCE: IFF}[level], *operands)
+    return apply(NOT, term) if operator in UNEQUAL else term
 
 
 class _Writer:
@@ -225,12 +227,12 @@ class _Writer:
 
     def application(self, term: Term, bound: tuple[str, ...]) -> str:
         head, arguments = term.head, term.arguments
-        if head in (_EQUALS, _IMPLIES, _IFF) and len(arguments) == 2:
+        if head in INFIXES and len(arguments) == 2:
             return self.infix(head.label, arguments, bound)
-        if head is _NOT and len(arguments) == 1:
+        if head is NOT and len(arguments) == 1:
             operand = self.write(arguments[0], bound)
             return self.sign("-") + (f"({operand})" if operand[0].isdigit() else operand)
-        is_builtin = head.kind is Kind.QUANTIFIER and head.label in _QUANTIFIERS.values()
+        is_builtin = head.kind is Kind.QUANTIFIER and head.label in QUANTIFIERS.values()
         if is_builtin and len(arguments) == 1 and arguments[0].kind is Kind.LAMBDA:
             return self.binder(f"{head.label} ", arguments[0], bound)
         function = self.write(head, bound)
