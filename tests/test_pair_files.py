@@ -23,6 +23,9 @@ SAME_PAIRS = {
     "marked.tsv": "\ufeffsentence\tmeaning\n" + TSV,
     "windows.csv": CSV.replace("\n", "\r\n"),
     "semicolons.csv": TSV.replace("\t", ";"),
+    "declared.csv": "sep=|\n" + TSV.replace("\t", "|"),
+    "excel.tsv": TSV.replace("see(ann,bob)", '"see(ann,bob)"'),
+    "all-quoted.tsv": "".join(f'"{sentence}"\t"{meaning}"\n' for sentence, meaning in PAIRS),
     "capitals.csv": "Sentence,MEANING\n" + CSV,
     "titled.csv": "My pairs,\n,\nsentence,meaning\n" + CSV,
     "blank-rows.tsv": "\n" + TSV.replace("\n", "\n\t\n\n"),
@@ -54,6 +57,15 @@ def test_a_quote_mark_is_ordinary_in_a_tsv(write):
     assert pairs_in(write("a.tsv", '"Help\tsay("Help")\n' + TSV))[0] == ('"Help', 'say("Help")')
 
 
+def test_a_tsv_cell_may_be_a_string(write):
+    assert pairs_in(write("a.tsv", TSV + '"Hi"\t"hi, you"\n'))[2] == ('"Hi"', '"hi, you"')
+
+
+def test_a_spreadsheets_doubled_quotes_are_undone_and_reported(write, caplog):
+    assert pairs_in(write("a.tsv", '"say ""hi"""\t"say(""hi"")"\n' + TSV))[0] == ('say "hi"', 'say("hi")')
+    assert "spreadsheet" in caplog.text
+
+
 def test_a_meaning_may_be_a_json_value(write):
     path = write("a.jsonl", '{"sentence": "dim", "meaning": {"level": 1.50}}')
     assert pairs_in(path) == [("dim", '{"level": 1.50}')]
@@ -79,6 +91,8 @@ def test_skipped_rows_are_reported(write, caplog):
         ("missing.tsv", TSV + "Cy runs\t\n", "line 3: the meaning is missing"),
         ("unquoted.csv", CSV.replace('"', ""), "line 2: .* needs double quotes"),
         ("unclosed.csv", CSV + 'Cy runs,"run(cy)\n', "line 3: malformed CSV"),
+        ("title.csv", "My pairs,\n" + CSV, "line 1: .* a title can only stand above a header"),
+        ("swapped.tsv", "run(ann)\tAnn runs\nrun(bob)\tBob runs\n", "look like meanings"),
         ("header.tsv", "sentence\tlf\n" + TSV, "--meaning-column"),
         ("twice.tsv", "sentence\tmeaning\tmeaning\na\tb\tc\n", "occurs twice"),
         ("broken.jsonl", JSONL + '{"text": "Cy runs",\n', "malformed JSON"),

@@ -13,6 +13,7 @@ from semgram.errors import Place, ReadError
 
 _HEADER_DEPTH = 10  # rows in which a header is looked for
 _is_column_name = re.compile(r"\s*([^\W\d][\w.-]*( [\w.-]+)?)?\s*").fullmatch
+_is_quoted = re.compile(r'"(?:[^"]|"")*+"').fullmatch
 _log = logging.getLogger(__name__)
 
 
@@ -24,11 +25,29 @@ class _Line(NamedTuple):
 
 def tsv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
     lines = [_Line(number, line.split("\t")) for number, line in numbered_lines(text)]
+    if '"' in text and _is_from_spreadsheet([cell for line in lines for cell in line.cells if cell]):
+        _log.warning(
+            "%s: the cells are quoted as a spreadsheet quotes them, so they are read without those marks", file
+        )
+        lines = [_Line(line.number, list(map(_unquoted, line.cells)), '"' not in "".join(line.cells)) for line in lines]
     return _rows(lines, file, columns, "\t")
 
 
+def _is_from_spreadsheet(cells: list[str]) -> bool:
+    """Whether quote marks occur only around whole cells, and some cell is no sentence or meaning with them."""
+    quoted = [cell for cell in cells if '"' in cell]
+    is_telling = (re.search(r'""|,[^,]*[)\]}]$', cell[1:-1]) for cell in quoted)
+    return all(map(_is_quoted, quoted)) and (len(quoted) == len(cells) or any(is_telling))
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if '"' in cell else cell
+
+
 def csv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
-    delimiter, lines, number = _delimiter(text), [], 1
+    declared = re.match(r'"?sep=([^\w"\n ])"?[,;\t]*(?=\n)', text)  # Excel's way to name the delimiter
+    text = text[declared.end() :] if declared else text
+    delimiter, lines, number = declared[1] if declared else _delimiter(text), [], 1
     reader, raw = (
         csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True),
         text.split("\n"),
@@ -91,9 +110,10 @@ def _find_header(lines: list[_Line], file: str, columns: Columns) -> tuple[_Line
 def _shape_fault(line: _Line, header: _Line | None, first: _Line, columns: Columns, delimiter: str) -> str:
     """Why the line's cells cannot be the table's columns, if that is so."""
     width = len(line.cells)
-    if width == 1:
+    if width == 1 or (line is first and not header and not "".join(line.cells[1:]).strip()):
         hint = "; a title can only stand above a header" if line is first else ""
-        return f"expected a sentence and a meaning with {delimiter!r} between them{hint}"
+        mark = "a tab" if delimiter == "\t" else repr(delimiter)
+        return f"expected a sentence and a meaning with {mark} between them{hint}"
     # An unquoted delimiter in a sentence would shift the cells after it.
     is_ragged = delimiter != "\t" and not header and width != len(first.cells)
     if is_ragged or (header and "".join(line.cells[len(header.cells) :]).strip()):

@@ -31,6 +31,8 @@ def read_corpus(
     rows = list(_rows(pairs, columns))
     if not rows:
         raise ReadError("there are no pairs")
+    if notation is None:
+        _check_order(rows)
     heads = unordered.split(",") if isinstance(unordered, str) else unordered
     chosen = choose_notation([row.meaning for row in rows], notation, [head.strip() for head in heads if head])
     _warn_of_header(rows)
@@ -89,6 +91,18 @@ def _placed(error: SemgramError, row: Row, notation: Notation) -> SemgramError:
     if row.place.column or not error.place.column:
         return type(error)(cause, error.place).within(row.place)
     return type(error)(f"column {error.place.column} of the meaning: {cause}", row.place)
+
+
+def _check_order(rows: Sequence[Row]) -> None:
+    """Refuse pairs that have the meaning first, since any sentence can be read as a sequence of tokens."""
+    closers, sample = (")", "]", "}"), rows[:: len(rows) // 100 + 1]
+    swapped = [row for row in sample if row.sentence.endswith(closers) and not row.meaning.endswith(closers)]
+    if len(swapped) > 0.8 * len(sample):
+        raise ReadError(
+            "the sentences look like meanings, and the meanings do not; say which is which with --sentence-column "
+            "and --meaning-column or, if they are right, give --notation",
+            Place(swapped[0].place.file, swapped[0].place.line),
+        )
 
 
 def _warn_of_header(rows: Sequence[Row]) -> None:
