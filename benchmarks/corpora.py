@@ -7,19 +7,22 @@ From another benchmark: `load(folder, "geo-lambda")`.
 
 import argparse
 import fnmatch
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from semgram import Columns, SemgramError
+from semgram import Columns, Grammar, SemgramError, learn
 from semgram.data.files import read_text
 from semgram.data.pairs import read_rows
 from semgram.notations import Notation, choose_notation
 from semgram.terms import Kind, fill, string
 
 Rows = list[tuple[str, ...]]
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,17 @@ class Task:
     @cached_property
     def notation(self) -> Notation:
         return choose_notation([meaning for _, meaning in self.train], unordered=self.unordered)
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for sentence, _ in self.test]
+
+    def learn(self) -> Grammar:
+        return learn(self.train, names=self.names, unordered=self.unordered)
+
+    def marks(self, answers: Sequence[str | None]) -> list[bool]:
+        """Whether the answer to each test sentence is right."""
+        return [self.is_right(answer, meaning) for answer, (_, meaning) in zip(answers, self.test, strict=True)]
 
     def development(self) -> "Task":
         """The task with every fifth training pair held out in place of the test set."""
@@ -153,6 +167,36 @@ def _reminder(train: str, meaning_column: str, folder: Path) -> Task:
     )
 
 
+def _home(folder: Path) -> Task:
+    names: Rows = [row[:3] for row in read_rows(EXAMPLES / "home-names.tsv", Columns())]
+    return Task(_pairs(EXAMPLES / "home.jsonl"), _pairs(EXAMPLES / "home-test.jsonl"), names)
+
+
+def _flat(name: str, as_call: Callable[[str, str], dict | None], folder: Path) -> Task:
+    """The pairs of another task that are one call with plain arguments, as JSON."""
+
+    def flattened(rows: Rows) -> Rows:
+        return [(row[0], json.dumps(call, ensure_ascii=False)) for row in rows if (call := as_call(*row))]
+
+    task = TASKS[name](folder)
+    return replace(task, train=flattened(task.train), test=flattened(task.test))
+
+
+def _only_call(sentence: str, meaning: str) -> dict | None:
+    first, *others = json.loads(meaning)
+    return None if others else first
+
+
+def _top_call(sentence: str, meaning: str) -> dict | None:
+    """A tree with one intent and no slot twice. Its texts are spaced as in the sentence."""
+    intent, *nested = re.findall(r"\[IN:(\S+)", meaning)
+    slots = re.findall(r"\[SL:(\S+) ([^\[\]]+) \]", meaning)
+    typed = {slot.lower(): re.search(" *".join(map(re.escape, text.split())), sentence) for slot, text in slots}
+    if nested or len(typed) < len(slots) or not all(typed.values()):
+        return None
+    return {"name": intent.lower(), "arguments": {slot: match[0] for slot, match in typed.items()}}
+
+
 TASKS: dict[str, Callable[[Path], Task]] = {
     **{
         f"scan-{split}": partial(_two_files, f"scan/tasks_{{}}_{split}.txt", "test")
@@ -171,6 +215,9 @@ TASKS: dict[str, Callable[[Path], Task]] = {
     "pizza": _pizza,
     "reminder-25": partial(_reminder, "train_25spis", "seqlogical"),
     "reminder": partial(_reminder, "train", "semantic_parse"),
+    **{f"{name}-flat": partial(_flat, name, _top_call) for name in ("reminder-25", "reminder")},
+    "home": _home,
+    "home-flat": partial(_flat, "home", _only_call),
 }
 
 
@@ -193,7 +240,7 @@ def task_parser(description: str | None, default: Sequence[str] = ("*",)) -> arg
 
 def matching(patterns: Sequence[str], names: Sequence[str] = tuple(TASKS)) -> list[str]:
     if unknown := [pattern for pattern in patterns if not fnmatch.filter(names, pattern)]:
-        raise SystemExit(f"no task matches {unknown[0]}; the tasks are {', '.join(names)}")
+        raise SystemExit(f"nothing matches {unknown[0]}; the choices are {', '.join(names)}")
     return list(dict.fromkeys(name for pattern in patterns for name in fnmatch.filter(names, pattern)))
 
 
