@@ -13,6 +13,8 @@ from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 from semgram.grammar.names import add_names
 from semgram.grammar.nltk_file import is_nltk, read_nltk
+from semgram.grammar.tree_file import is_tree_grammar, read_rules
+from semgram.grammar.tree_lexicon import to_lexicon
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples
@@ -99,8 +101,10 @@ class Grammar:
 
 
 def load(path: FilePath) -> Grammar:
-    """The grammar in a file of semgram's format, or of NLTK's for CCG lexicons."""
+    """The grammar in a file of semgram's format, of NLTK's for CCG lexicons, or of a tree grammar of pairs."""
     text = read_text(path)
+    if is_tree_grammar(text):
+        return Grammar(to_lexicon(read_rules(text, str(path))))
     return Grammar((read_nltk if is_nltk(text) else read_lexicon)(text, str(path)))
 
 

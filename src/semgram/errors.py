@@ -1,5 +1,7 @@
 """The errors that bad input raises. Anything else is a bug in semgram."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 
@@ -36,6 +38,15 @@ class SemgramError(Exception):
         return type(self)(self.cause, replace(start, column=max(start.column - 1, 0) + self.place.column))
 
 
+@contextmanager
+def located(start: Place) -> Iterator[None]:
+    """Give errors their place in a larger text."""
+    try:
+        yield
+    except SemgramError as error:
+        raise error.within(start) from None
+
+
 class ReadError(SemgramError):
     """A meaning or a file is malformed."""
 
@@ -50,3 +61,7 @@ class LimitError(SemgramError):
 
 class LearningError(SemgramError):
     """No grammar can be learned from the examples."""
+
+
+class OracleError(LearningError):
+    """A membership oracle failed, or contradicted an example."""

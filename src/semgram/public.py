@@ -2,7 +2,7 @@
 
 from semgram.api import Grammar, cross_validate, learn, load
 from semgram.data.rows import Columns
-from semgram.errors import LearningError, LimitError, ReadError, SemgramError, WriteError
+from semgram.errors import LearningError, LimitError, OracleError, ReadError, SemgramError, WriteError
 from semgram.incremental import ExactLearner
 from semgram.learning.evaluation import Evaluation
 from semgram.parallel import cluster
@@ -15,6 +15,7 @@ __all__ = [
     "Grammar",
     "LearningError",
     "LimitError",
+    "OracleError",
     "ReadError",
     "Reading",
     "Result",

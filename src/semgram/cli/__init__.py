@@ -18,6 +18,7 @@ _COMMANDS = {
     "eval": ("evaluate", "Score a grammar, or cross-validate."),
     "show": ("show", "List a grammar's entries."),
     "export": ("export", "Write a grammar for NLTK, Lark or GBNF."),
+    "trees": ("trees", "Learn and query context-free tree grammars."),
 }
 
 

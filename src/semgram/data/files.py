@@ -65,6 +65,12 @@ def write_text(path: FilePath, text: str) -> None:
             _replace(target.resolve(), content)
 
 
+def append_text(path: FilePath, text: str) -> None:
+    opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
+    with _writing(path), opener(path, "ab") as file:
+        file.write(text.encode())
+
+
 @contextmanager
 def _writing(path: FilePath) -> Iterator[None]:
     try:

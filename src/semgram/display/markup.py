@@ -1,11 +1,14 @@
-"""Figures as SVG, and lexicons as HTML for notebooks. Neither needs a style sheet, a script or a particular font."""
+"""Figures as SVG, and grammars as HTML for notebooks. Neither needs a style sheet, a script or a particular font."""
 
+from collections.abc import Sequence
 from html import escape
 
 from semgram.display.figure import Mark, Row, Style
 from semgram.display.listing import best_first
 from semgram.display.width import visible, width
 from semgram.grammar.lexicon import Lexicon
+from semgram.grammar.tree_file import rule_sides
+from semgram.grammar.tree_rules import RuleSet
 from semgram.notations import LOGIC
 
 SVG_COLUMNS = 130
@@ -48,17 +51,27 @@ def _shapes(mark: Mark, middle: float) -> str:
 
 
 def lexicon_html(lexicon: Lexicon) -> str:
-    def row(tag: str, *cells: object) -> str:
+    shown = best_first(lexicon.entries)[:_ENTRIES_SHOWN]
+    rows = [(entry.phrase, entry.category, LOGIC.write(entry.term), entry.weight) for entry in shown]
+    return _table(
+        f"{len(shown):,} of {len(lexicon.entries):,} entries", ("phrase", "category", "meaning", "weight"), rows
+    )
+
+
+def tree_grammar_html(grammar: RuleSet) -> str:
+    names = {rule.head for rule in grammar.rules}
+    rows = [rule_sides(rule, names) for rule in grammar.rules[:_ENTRIES_SHOWN]]
+    caption = f"{len(rows):,} of {len(grammar.rules):,} rules; start {' '.join(grammar.starts)}"
+    return _table(
+        caption + (grammar.unfinished and f"; unfinished: {grammar.unfinished}"), ("nonterminal", "right side"), rows
+    )
+
+
+def _table(caption: str, titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    def row(tag: str, cells: Sequence[object]) -> str:
         # Notebooks read `$...$` as mathematics, except in code.
         cell = f'<{tag} style="text-align: left"><code>{{}}</code></{tag}>'
         return f"<tr>{''.join(cell.format(escape(visible(str(content)))) for content in cells)}</tr>"
 
-    shown = best_first(lexicon.entries)[:_ENTRIES_SHOWN]
-    return "\n".join(
-        [
-            f"<table><caption>{len(shown):,} of {len(lexicon.entries):,} entries</caption>",
-            row("th", "phrase", "category", "meaning", "weight"),
-            *(row("td", entry.phrase, entry.category, LOGIC.write(entry.term), entry.weight) for entry in shown),
-            "</table>",
-        ]
-    )
+    head = [f"<table><caption>{escape(visible(caption))}</caption>", row("th", titles)]
+    return "\n".join([*head, *(row("td", cells) for cells in rows), "</table>"])

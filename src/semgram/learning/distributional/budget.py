@@ -1,0 +1,54 @@
+"""What learning may spend: the user's queries and seconds, and steps, which keep time and memory bounded."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from semgram.grammar.tree import Phrase
+from semgram.learning.distributional.oracle import Oracle
+
+
+class Exhausted(Exception):
+    """The user's budget is spent. The message says which."""
+
+
+class TooManySteps(Exception):
+    """An allowance of steps is spent."""
+
+
+class Budget:
+    def __init__(self, oracle: Oracle, max_queries: float, max_seconds: float) -> None:
+        self.oracle, self.max_queries, self.max_seconds = oracle, max_queries, max_seconds
+        self.steps = 0
+        self.accepted: dict[Phrase, None] = {}
+        self._last_step = self._last_query = self._deadline = math.inf
+
+    def renew(self) -> None:
+        self._last_query = self.oracle.queries + self.max_queries
+        self._deadline = time.monotonic() + self.max_seconds
+
+    @contextmanager
+    def allowing(self, steps: int) -> Iterator[None]:
+        """Raise TooManySteps after this many more, or sooner if an outer allowance ends."""
+        outer, self._last_step = self._last_step, min(self._last_step, self.steps + steps)
+        try:
+            yield
+        finally:
+            self._last_step = outer
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps += steps
+        if self.steps > self._last_step:
+            raise TooManySteps
+        if time.monotonic() > self._deadline:
+            raise Exhausted(f"the budget of {self.max_seconds:g} seconds ran out")
+
+    def ask(self, phrase: Phrase) -> bool:
+        """The oracle's answer. A saved one takes a step too, so that a resumed run goes the same way."""
+        self.spend()
+        if self.oracle.queries >= self._last_query and phrase not in self.oracle.answers:
+            raise Exhausted(f"the budget of {self.max_queries:,} queries ran out")
+        if answer := self.oracle.ask(phrase):
+            self.accepted[phrase] = None
+        return answer

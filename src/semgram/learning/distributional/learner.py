@@ -1,0 +1,172 @@
+"""The loop of Algorithms 1 and 2: keep the conjecture until it misses a member or derives a non-member.
+
+The members are the examples, and whatever else the oracle has accepted on the way.
+"""
+
+import logging
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from semgram.errors import OracleError, Place, ReadError
+from semgram.grammar.tree import Phrase, size, subtrees
+from semgram.grammar.tree_membership import Recogniser
+from semgram.grammar.tree_rules import RuleSet, Skeleton
+from semgram.grammar.tree_text import describe
+from semgram.learning.distributional.alignment import Alignment
+from semgram.learning.distributional.budget import Budget, Exhausted, TooManySteps
+from semgram.learning.distributional.chart import Candidate
+from semgram.learning.distributional.concepts import START
+from semgram.learning.distributional.exploring import crossings, reductions
+from semgram.learning.distributional.probing import Probe, probes
+from semgram.learning.distributional.search import Search
+from semgram.learning.distributional.stages import Bounds
+from semgram.learning.distributional.tidying import named, tidied
+from semgram.limits import MAX_LEARNING_STEPS
+
+if TYPE_CHECKING:
+    from semgram.learning.corpus import Progress
+
+_CROSSINGS = 120
+_POLISHES = 3
+_SMALL = 8  # distinct subtrees of an example that is not worth shrinking
+_STEPS_BEYOND_EXAMPLES = 2_000_000
+
+_log = logging.getLogger(__name__)
+
+
+class Learner:
+    def __init__(self, budget: Budget, is_primal: bool, bounds: Bounds, progress: "Progress | None" = None) -> None:
+        self._progress = progress
+        self.budget, self._search = budget, Search(bounds, is_primal, budget)
+        self._examples: dict[Phrase, None] = {}
+        self._longest = 0
+        self._shrunk: set[Phrase] = set()
+        self._rules: list[Candidate] = []  # always the latest that the oracle did not refute
+        self._recogniser = Recogniser(named([]))
+        self._settled_at = 0  # the effort of the probes that the conjecture has passed; 0 if learning was cut short
+        self.conjecture = named([])
+
+    def add(self, examples: Mapping[Phrase, Place]) -> None:
+        """Learn from more examples. If the budget ends first, the conjecture lists those that it does not explain."""
+        first = next(chain(self._examples, examples))
+        for example, place in examples.items():
+            if bool(example.words) != bool(first.words):
+                raise ReadError("some examples have a sentence and a tab before the tree, and others do not", place)
+        self.budget.renew()
+        settled_at, self._settled_at, unfinished = self._settled_at, 0, ""
+        try:
+            for example, place in examples.items():
+                if not self.budget.ask(example):
+                    raise OracleError(f"the oracle rejects the example {describe(example)}", place)
+            self._note(examples)
+            if settled_at == self._effort and all(map(self._derives, examples)):
+                self._settled_at = settled_at
+                return
+            self._cover_examples()
+            self._generalise()
+            self._settled_at = self._effort
+        except Exhausted as reason:
+            unfinished = str(reason)
+        except TooManySteps:
+            unfinished = f"no grammar was found in {MAX_LEARNING_STEPS:,} steps"
+        self._note(examples)
+        self.conjecture = self._written(unfinished)
+
+    @property
+    def _effort(self) -> int:
+        """It grows without bound, so that every wrong conjecture is refuted in the end."""
+        return 8 + len(self._examples).bit_length()
+
+    def _note(self, examples: Collection[Phrase]) -> None:
+        self._examples |= dict.fromkeys(examples)
+        self._longest = max([self._longest, *map(_length, examples)])
+
+    def _cover_examples(self) -> None:
+        with self.budget.allowing(MAX_LEARNING_STEPS):
+            self._adopt(self._rules)
+        while hardest := self._missed(self._examples):
+            with self.budget.allowing(MAX_LEARNING_STEPS):
+                while not self._derives(hardest[0]):
+                    self._explain(self._missed(self.budget.accepted))
+
+    def _generalise(self) -> None:
+        """Take in the other members that turn up, and tidy. The examples are explained, so this may give up."""
+        rules, polishes = self._rules, 0
+        try:
+            with self.budget.allowing(_STEPS_BEYOND_EXAMPLES):
+                while True:
+                    if missed := self._missed(self._examples) or self._found() or self._explored():
+                        self._explain(missed)
+                        continue
+                    rules = self._rules
+                    if (polishes := polishes + 1) > _POLISHES or (smaller := self._search.polish(rules)) is rules:
+                        return
+                    self._adopt(smaller)
+        except TooManySteps:
+            if self._missed(self._examples):
+                self._hold(rules)
+            if missed := self._found():
+                _log.warning(
+                    "the grammar derives the examples, but not %s, which the oracle accepts", describe(missed[0])
+                )
+
+    def _found(self) -> list[Phrase]:
+        return self._missed(phrase for phrase in self.budget.accepted if self._is_near(phrase))
+
+    def _explored(self) -> list[Phrase]:
+        for phrase in crossings(self._search.evidence.goals, Alignment(self.budget.accepted), _CROSSINGS):
+            if self._is_near(phrase) and not self._derives(phrase):
+                self.budget.ask(phrase)
+        return self._found()
+
+    def _is_near(self, phrase: Phrase) -> bool:
+        """Whether it is not much longer than the examples. Chasing longer members might never end."""
+        return _length(phrase) <= 2 * self._longest + 2
+
+    def _missed(self, members: Iterable[Phrase]) -> list[Phrase]:
+        """The shortest member that the conjecture misses, and a few that are about as short."""
+        missed = (phrase for phrase in sorted(members, key=_length) if not self._derives(phrase))
+        found = list(islice(missed, 12))
+        found = [phrase for phrase in found if _length(phrase) <= _length(found[0]) + 2]
+        return found[:: (len(found) + 2) // 3 or 1]
+
+    def _explain(self, missed: list[Phrase]) -> None:
+        if self._progress:
+            self._progress(f"{self.budget.oracle.queries:,} queries", _length(missed[0]) / (2 * self._longest + 2))
+        if not self._shrinks(missed[0]):
+            self._adopt(self._search.explain(missed))
+
+    def _shrinks(self, member: Phrase) -> bool:
+        """Whether the oracle accepts a smaller tree, cut from this one, that the conjecture misses too."""
+        if member in self._shrunk or len(list(subtrees(member.tree))) <= _SMALL:
+            return False
+        self._shrunk.add(member)
+        smaller = sorted(reductions(member, Alignment(self.budget.accepted), self.budget), key=_length)
+        if found := any(not self._derives(phrase) and self.budget.ask(phrase) for phrase in smaller):
+            self._shrunk.remove(member)
+        return found
+
+    def _adopt(self, rules: list[Candidate]) -> None:
+        while rejected := self._rejected(rules):
+            rules = self._search.retract(rejected)
+        self._hold(rules)
+
+    def _rejected(self, rules: list[Candidate]) -> list[Probe]:
+        members = probes(rules, self._effort, max_size=2 * (self._longest + self._effort))
+        return list(islice((probe for probe in members if not self.budget.ask(probe.phrase)), 3))
+
+    def _hold(self, rules: list[Candidate]) -> None:
+        self._rules, self._recogniser = rules, Recogniser(named(rules))
+
+    def _derives(self, phrase: Phrase) -> bool:
+        return self._recogniser.derive(phrase) is not None
+
+    def _written(self, unfinished: str) -> RuleSet:
+        missed = [example for example in self._examples if not self._derives(example)] if unfinished else []
+        rules = self._rules + [Candidate(START, Skeleton(*example), ()) for example in missed]
+        return named(tidied(rules, self._search.bounds))._replace(unfinished=unfinished)
+
+
+def _length(phrase: Phrase) -> int:
+    return size(phrase.tree) + len(phrase.words)
