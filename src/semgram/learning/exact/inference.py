@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.lexicon import APPLICATION
 from semgram.grammar.unification import VARIABLE_MARK, resolve
 from semgram.learning.exact.hypotheses import SLACK, Hypothesis, Space, alternatives
-from semgram.learning.exact.senses import Pair, Sense, is_first_order, traces
+from semgram.learning.exact.senses import Pair, Sense, applies_variables, is_first_order, traces
 from semgram.learning.exact.trees import Analyser
 from semgram.terms import Kind, Term
-from semgram.terms.matching import Matcher, unknown
+from semgram.terms.matching import Matcher, Solution, is_unknown, unknown
 from semgram.terms.parts import eta_short
 
 MAX_STEPS = 300_000  # for one analysis of one pair
+LOAD_SLACK = 1
 
 _Leaves = tuple[tuple[Sense, ...], ...]
 
@@ -36,6 +38,7 @@ class Inference:
         self._common: dict[str, frozenset[Hashable]] = {}
         self._arities: dict[Term, set[int]] = defaultdict(set)
         self._serial = count()
+        self._solved: dict[Term, list[Solution]] = {}  # the translations of the current pair
 
     def observe(self, pair: Pair) -> None:
         """Note what a pair tells about its words, even before it can be analysed."""
@@ -80,7 +83,7 @@ class Inference:
         """For each hypothesis, its simplest extensions that derive the pair, with one new sense for each `learned`."""
         fresh = {word: Sense(f"{VARIABLE_MARK}{next(self._serial):07}", unknown(word)) for word in learned}
         solved: dict[_Leaves, list[Hypothesis]] = {}
-        found = []
+        found, self._solved = [], {}
         for hypothesis in hypotheses:
             leaves = self.space.lookup(pair.words, hypothesis)
             if leaves not in solved:
@@ -123,22 +126,25 @@ class Inference:
             (*senses, fresh[word]) if word in fresh else senses for word, senses in zip(pair.words, leaves, strict=True)
         ]
         newest = tuple(str(sense.category) for sense in fresh.values())
-        solutions: dict[Term, list[dict[Term, Term]]] = {}
-        for tree in analyser.trees(offered, pair.term):
+        lightest = None
+        for tree in sorted(analyser.trees(offered, pair.term), key=lambda tree: _load(tree.term)):
+            if lightest is not None and _load(tree.term) > lightest + LOAD_SLACK:
+                return
             categories = {word: resolve(sense.category, tree.bindings) for word, sense in fresh.items()}
             if self.composes and any(map(_is_reassociated, categories.values())):
                 continue
-            if tree.term not in solutions:
-                solutions[tree.term] = list(matcher.solve(tree.term, pair.term, admits))
-            for values in solutions[tree.term]:
-                if len(values) == len(fresh):
-                    yield Hypothesis(
-                        {
-                            word: (Sense(categories[word], self._as_written(values[each])),)
-                            for each, word in words.items()
-                        },
-                        {name: resolve(name, tree.bindings) for name in tree.bindings if not name.startswith(newest)},
-                    )
+            if tree.term not in self._solved:
+                self._solved[tree.term] = []  # a search that runs out of steps is not repeated
+                self._solved[tree.term] += (
+                    each for each in matcher.solve(tree.term, pair.term, admits) if len(each) == len(fresh)
+                )
+            bindings = {name: resolve(name, tree.bindings) for name in tree.bindings if not name.startswith(newest)}
+            for values in self._solved[tree.term]:
+                lightest = _load(tree.term) if lightest is None else lightest
+                senses = {
+                    word: (Sense(categories[word], self._as_written(values[each])),) for each, word in words.items()
+                }
+                yield Hypothesis(senses, bindings)
 
     def _as_written(self, value: Term) -> Term:
         """`man` for `\\x.man(x)` if the pairs also use that function as an argument, as in `old(man, x)`."""
@@ -148,6 +154,13 @@ class Inference:
     def _is_short(self, symbol: Term, value: Term) -> bool:
         arity = sum(part.kind is Kind.LAMBDA for part in value.subterms())
         return min(self._arities[symbol]) < arity
+
+
+@lru_cache(maxsize=1 << 12)
+def _load(translation: Term) -> int:
+    """How much a tree passes to its unknown words: a function weighs more than a value, and more if it takes one."""
+    passed = [each for part in translation.subterms() if is_unknown(part.head) for each in part.arguments]
+    return sum(1 + (each.kind is Kind.LAMBDA) * (1 + 2 * applies_variables(each)) for each in passed)
 
 
 def _binds_what_it_quantifies(term: Term) -> bool:

@@ -99,7 +99,7 @@ class Search:
     def _wait(self, pair: Pair, number: int) -> None:
         new = self.new_words(pair)
         # A higher-order meaning for a new word is suspect until slightly longer pairs have mended the known words.
-        length = len(pair.words) + 2 * bool(new and number)
+        length = len(pair.words) + 2 * bool(new and number) + 2 * (len(pair.words) - len(set(pair.words)))
         rank, vagueness = max(len(new) + _STAGES[number].delay, 1), sum(map(self.inference.vagueness, new))
         self._issued += 1
         self.waiting[pair], self._tickets[pair] = number, self._issued

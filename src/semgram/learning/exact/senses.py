@@ -44,9 +44,11 @@ def _is_fixed(term: Term) -> bool:
 @lru_cache(maxsize=1 << 14)
 def is_first_order(term: Term) -> bool:
     """Whether a meaning says something of its own, and applies none of its variables."""
-    return bool(traces(term)) and not any(
-        part.arguments and part.head.kind is Kind.VARIABLE for part in term.subterms()
-    )
+    return bool(traces(term)) and not applies_variables(term)
+
+
+def applies_variables(term: Term) -> bool:
+    return any(part.arguments and part.head.kind is Kind.VARIABLE for part in term.subterms())
 
 
 @lru_cache(maxsize=1 << 14)
