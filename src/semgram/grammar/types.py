@@ -6,10 +6,11 @@ has one type for each number of arguments that it is written with, so `eat(x)` a
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from semgram.errors import SemgramError
+from semgram.grammar.agreement import ANY, bare
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
 from semgram.grammar.unification import VARIABLE_MARK, Bindings, is_variable, resolve, unify
@@ -66,24 +67,35 @@ class Typing:
         given = {"S": TRUTH} if basic is None else basic
         self._basic: dict[str, Type] = {name: read_type(text) for name, text in given.items()}
         self._constants: dict[tuple[Term, int], Type] = {}
-        self._bindings: Bindings = {}
+        self._known: dict[str, Type] = {}  # the values of type variables
+        self._bindings: Bindings = {}  # further values, on trial
         self._serial = count()
 
     def add(self, entry: Entry) -> None:
         """Check that an entry's term fits its category, and infer what follows from that."""
-        before, actual = self._bindings, self._fresh()
-        if not self._fits(entry.term, actual, ()):
-            problem = "has no type"
-        elif not self._equate(actual, self._translate(entry.category)):
-            problem = f"has type {write_type(self._settled(actual))}"
-        else:
+        if self.infer(entry.category, entry.term):
             return
-        self._bindings = before
+        self._bindings, actual = {}, self._fresh()
+        problem = (
+            f"has type {write_type(self._settled(actual))}" if self._fits(entry.term, actual, ()) else "has no type"
+        )
         wanted = f"{entry.category} needs {write_type(self.type_of(entry.category))}"
         raise TypeMismatch(f"the meaning of {entry.phrase!r}, {LOGIC.write(entry.term)}, {problem}, but {wanted}")
 
+    def infer(self, category: Category, term: Term) -> bool:
+        """Whether the term fits the category. If so, later ones must agree with it."""
+        if is_fit := self.allows([(category, term)]):
+            self._known |= self._bindings
+        return is_fit
+
+    def allows(self, senses: Iterable[tuple[Category, Term]]) -> bool:
+        """Whether all the terms could fit their categories."""
+        self._bindings = {}
+        return all(self._fits(term, self._translate(category), ()) for category, term in senses)
+
     def type_of(self, category: Category) -> Type:
         """The paper's function k. What the entries leave open is taken to be `e`."""
+        self._bindings = {}
         return self._settled(self._translate(category))
 
     def _settled(self, type_: Type) -> Type:
@@ -95,7 +107,11 @@ class Typing:
     def _translate(self, category: Category) -> Type:
         if isinstance(category, Slash):
             return function_type(self._translate(category.argument), self._translate(category.result))
-        return self._basic.setdefault(category.partition("[")[0], self._fresh())
+        return (
+            self._fresh()
+            if category == ANY
+            else resolve(self._basic.setdefault(bare(category), self._fresh()), self._known)
+        )
 
     def _fits(self, term: Term, type_: Type, bound: tuple[Type, ...]) -> bool:
         if term.kind is Kind.LAMBDA:
@@ -123,7 +139,9 @@ class Typing:
             return function_type(function_type(any_type, TRUTH), any_type if head is _IOTA else TRUTH)
         if head.kind in (Kind.NUMBER, Kind.STRING):
             return ENTITY
-        return _LOGICAL.get(head) or self._constants.setdefault((head, len(term.arguments)), any_type)
+        return _LOGICAL.get(head) or resolve(
+            self._constants.setdefault((head, len(term.arguments)), any_type), self._known
+        )
 
     def _equate(self, first: Type, second: Type) -> bool:
         bindings = unify(first, second, self._bindings)

@@ -51,6 +51,10 @@ class Proof(NamedTuple):
     parts: tuple[Proof, ...]
     score: float
 
+    def leaves(self) -> list[Proof]:
+        """The entries and assumptions, from left to right."""
+        return [leaf for part in self.parts for leaf in part.leaves()] if self.parts else [self]
+
 
 class Phrase:
     """The words from `start` to `end` as one category, with every step that makes them so."""

@@ -116,15 +116,11 @@ class SymbolicParser:
                 yield from cell.values()
 
     def _written(self, proof: Proof) -> str | None:
-        ranks = {symbol: leaf.phrase.start for leaf in _entries_in(proof)[::-1] for symbol in leaf.term.symbols()}
+        ranks = {symbol: leaf.phrase.start for leaf in proof.leaves()[::-1] for symbol in leaf.term.symbols()}
         try:
             return self.lexicon.notation.write(proof.term, ranks)
         except WriteError:
             return None
-
-
-def _entries_in(proof: Proof) -> list[Proof]:
-    return [leaf for part in proof.parts for leaf in _entries_in(part)] if proof.parts else [proof]
 
 
 def _derivation(proof: Proof, tokens: list[Token]) -> Derivation:

@@ -7,12 +7,14 @@ and some category variables. Fifty verbs with two possible categories each are f
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import chain, count, product
 from math import prod
+from operator import or_
 
 from semgram.grammar.categories import RIGHT, slashes
 from semgram.grammar.unification import Bindings, resolve, variables_in
-from semgram.learning.exact.senses import Sense, cost
+from semgram.learning.exact.senses import Leaves, Sense, cost, is_first_order, spells
 
 MAX_ALTERNATIVES = 200  # that one pair is tried against
 SLACK = 5  # how much more than the simplest an alternative for several words may cost
@@ -45,11 +47,6 @@ class Hypothesis:
         senses = {word: self.senses[word] for word in subjects if word in self.senses}
         return Hypothesis(senses, {name: self.bindings[name] for name in subjects if name in self.bindings}, self.name)
 
-    def rank(self) -> tuple[int, list[bool]]:
-        """The cheapest first; then the one whose words take their last arguments on the left."""
-        categories = [sense.category for word in sorted(self.senses) for sense in self.senses[word]]
-        return self.cost, [slash.direction == RIGHT for each in categories for slash in reversed(slashes(each))]
-
 
 Choice = tuple[Hypothesis, ...]
 
@@ -57,6 +54,7 @@ Choice = tuple[Hypothesis, ...]
 class Space:
     def __init__(self, given: Mapping[str, tuple[Sense, ...]]) -> None:
         self.senses, self.bindings = dict(given), dict(Hypothesis().bindings)  # settled
+        self._categories = {sense.category for sense in chain(*given.values())}  # of the settled senses
         self._choices: dict[str, Choice] = {}  # by subject
         self.name, self._numbers = "H", count(1)  # the name is that of what is settled
 
@@ -67,7 +65,7 @@ class Space:
     def knows(self, word: str) -> bool:
         return word in self.senses or word in self._choices
 
-    def lookup(self, words: Iterable[str], hypothesis: Hypothesis) -> tuple[tuple[Sense, ...], ...]:
+    def lookup(self, words: Iterable[str], hypothesis: Hypothesis) -> Leaves:
         """The senses of each word under a hypothesis."""
         bindings = {**self.bindings, **hypothesis.bindings} if hypothesis.bindings else self.bindings
         found = (hypothesis.senses.get(word) or self.senses.get(word, ()) for word in words)
@@ -95,14 +93,12 @@ class Space:
                 self._choices.pop(subject, None)
         # A word that one alternative changes is no longer settled in any.
         reopened = {word: self.senses.pop(word) for each in survivors for word in each.senses if word in self.senses}
-        survivors = sorted((Hypothesis(reopened) | each for each in survivors), key=Hypothesis.rank)
+        survivors = sorted((Hypothesis(reopened) | each for each in survivors), key=self.rank)
         kept = survivors
         while True:
             pruned = kept
             for subjects in (groups := _independent(kept)):
-                slack = SLACK if sum(subject in kept[0].senses for subject in subjects) > 1 else 0
-                limit = min(each.only(subjects).cost for each in pruned) + slack
-                pruned = [each for each in pruned if each.only(subjects).cost <= limit]
+                pruned = self._simple_enough(pruned, subjects)
             if len(pruned) == len(kept):
                 break
             kept = pruned
@@ -110,6 +106,32 @@ class Space:
         for subjects in groups:
             self._store(subjects, tuple({each.view(subjects): each.only(subjects) for each in kept}.values()))
         return kept
+
+    def simplest(self) -> Hypothesis:
+        return reduce(or_, [min(choice, key=self.rank) for choice in self.choices], Hypothesis())
+
+    def rank(self, hypothesis: Hypothesis) -> tuple[int, int, int, list[bool]]:
+        """The order of preference. Of equals, words mean what they spell, and take their last arguments on the left."""
+        senses = [(word, sense) for word in sorted(hypothesis.senses) for sense in hypothesis.senses[word]]
+        spelled = sum(spells(word, sense.term) for word, sense in senses)
+        sides = [slash.direction == RIGHT for _, sense in senses for slash in reversed(slashes(sense.category))]
+        return self._oddness(hypothesis), hypothesis.cost, -spelled, sides
+
+    def _oddness(self, hypothesis: Hypothesis) -> int:
+        """How many first-order senses make phrases of a category that no word has, such as "John sees"."""
+        senses = chain(*hypothesis.senses.values())
+        phrases = [each for category, term in senses if is_first_order(term) for each in slashes(category)[1:2]]
+        usual = {resolve(category, self.bindings) for category in self._categories if phrases}
+        return sum(resolve(phrase, self.bindings) not in usual for phrase in phrases)
+
+    def _simple_enough(self, hypotheses: list[Hypothesis], subjects: Sequence[str]) -> list[Hypothesis]:
+        """Those that cost little more, for these subjects, than any that is as usual."""
+        slack = SLACK if sum(subject in hypotheses[0].senses for subject in subjects) > 1 else 0
+        merits = [(self._oddness(part), part.cost) for part in (each.only(subjects) for each in hypotheses)]
+        limits = {
+            odd: min(cost for other, cost in merits if other <= odd) + slack for odd in {odd for odd, _ in merits}
+        }
+        return [each for each, (odd, cost) in zip(hypotheses, merits, strict=True) if cost <= limits[odd]]
 
     def undetermined(self) -> list[str]:
         """The words that have other senses under other alternatives."""
@@ -138,6 +160,7 @@ class Space:
             self._choices |= dict.fromkeys(subjects, choice)
         else:
             self.senses |= choice[0].senses
+            self._categories.update(sense.category for sense in chain(*choice[0].senses.values()))
             self.bindings |= choice[0].bindings
 
 
@@ -147,11 +170,11 @@ def alternatives(choices: Sequence[Choice]) -> Iterator[Hypothesis]:
     while prod(map(len, choices)) > MAX_ALTERNATIVES:
         longest = max(range(len(choices)), key=lambda index: len(choices[index]))
         choices[longest] = choices[longest][:-1]
-    for parts in product(*choices):
-        joined = Hypothesis()
-        for part in parts:
-            joined |= part
-        yield joined
+    return combinations_of(choices)
+
+
+def combinations_of(choices: Iterable[Choice]) -> Iterator[Hypothesis]:
+    return (reduce(or_, parts, Hypothesis()) for parts in product(*choices))
 
 
 def _independent(hypotheses: Sequence[Hypothesis]) -> list[list[str]]:

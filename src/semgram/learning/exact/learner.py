@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
-from itertools import chain, product
-from operator import or_
+from itertools import chain
 from typing import NamedTuple
 
 from semgram.data.tokens import choose_tokenisation
@@ -14,11 +12,12 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.grammar.names import add_names
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.exact.background import Background
-from semgram.learning.exact.hypotheses import Hypothesis
-from semgram.learning.exact.lexicons import learned_entries, lexicon_of, ranks
+from semgram.learning.exact.checking import readings_of, weighed
+from semgram.learning.exact.hypotheses import combinations_of
+from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
 from semgram.learning.exact.search import MAX_NEW_WORDS, Search
-from semgram.learning.exact.senses import Pair
+from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
@@ -57,8 +56,7 @@ class Learner:
     def hypotheses(self) -> Iterator[Survivor]:
         """The surviving hypotheses, the simplest first."""
         space = self._search.space
-        for parts in product(*space.choices):
-            hypothesis = reduce(or_, parts, Hypothesis())
+        for hypothesis in combinations_of([tuple(sorted(choice, key=space.rank)) for choice in space.choices]):
             entries = learned_entries(space, hypothesis, self._background)
             named = [entry._replace(category=self._names.of(entry.category)) for entry in entries]
             yield Survivor(hypothesis.name or space.name, named)
@@ -87,16 +85,16 @@ class Learner:
         search.add(list(self._examples))
         if defeat := next(search.run(), None) or search.next_waiting():
             raise self._failure(defeat, len(search.new_words(defeat)))
-        simplest = reduce(or_, [choice[0] for choice in search.space.choices], Hypothesis())
-        lexicon = lexicon_of(search.space, simplest, self._background, self._new_names())
-        places = ranks(lexicon, self._examples)
-        for pair in (pair for pair, place in places.items() if place is None):
-            raise self._failure(pair)
+        lexicon = lexicon_of(search.space, search.space.simplest(), self._background, self._new_names())
+        readings = readings_of(lexicon, sorted(self._examples, key=simplest_first))
+        if contradicted := next((pair for pair, found in readings.items() if pair.term not in found), None):
+            raise self._failure(contradicted)
+        lexicon, unclear = weighed(lexicon, readings)
         notes = []
         if words := self._undetermined(search):
             notes.append(f"Several lexicons fit the pairs; this is the simplest. Undetermined: {_listed(words)}")
-        if ambiguous := [repr(self._examples[pair].sentence) for pair, place in places.items() if place]:
-            notes.append(f"Ambiguous, so that the pair's meaning is not the first reading: {_listed(ambiguous, 3)}")
+        if ambiguous := [repr(self._examples[pair].sentence) for pair in unclear]:
+            notes.append(f"Ambiguous, so that the pair's meaning may not be the first reading: {_listed(ambiguous, 3)}")
         return lexicon, Report(len(self._examples), notes=notes)
 
     def _replay(self, fatal: Pair) -> None:

@@ -1,19 +1,12 @@
-"""From the hypotheses that survive to one lexicon, checked against every pair with the real parser."""
+"""From the hypotheses that survive to one lexicon."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 
-from semgram.errors import LimitError
 from semgram.grammar.lexicon import FILLER, Entry, Frame, Lexicon
 from semgram.grammar.unification import resolve
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.hypotheses import Hypothesis, Space
 from semgram.learning.exact.naming import Names
-from semgram.learning.exact.senses import Pair
-from semgram.parsing.symbolic import SymbolicParser
-
-_MAX_READINGS = 1000
 
 
 def learned_entries(space: Space, hypothesis: Hypothesis, background: Background) -> list[Entry]:
@@ -39,17 +32,3 @@ def lexicon_of(space: Space, hypothesis: Hypothesis, background: Background, nam
         entries=[*given.entries, *(entry._replace(category=names.of(entry.category)) for entry in entries)],
         frames=[*given.frames, *(Frame(family, names.of(each), FILLER) for family, each in categories.items())],
     )
-
-
-def ranks(lexicon: Lexicon, pairs: Iterable[Pair]) -> dict[Pair, int | None]:
-    """The place of each pair's meaning among the readings of its sentence, from 0; None if it has none."""
-    parser = SymbolicParser(lexicon)
-
-    def rank(pair: Pair) -> int | None:
-        try:
-            proofs = islice(parser.proofs(tuple(" ".join(pair.words).split(" "))), _MAX_READINGS)
-            return next((place for place, proof in enumerate(proofs) if proof.term is pair.term), None)
-        except LimitError:
-            return None
-
-    return {pair: rank(pair) for pair in pairs}

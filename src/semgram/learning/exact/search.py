@@ -8,15 +8,15 @@ depends on the pairs alone, not on the order in which they came.
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from semgram.learning.corpus import Progress
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.hypotheses import Hypothesis, Space, alternatives
-from semgram.learning.exact.inference import Bounds, Inference
-from semgram.learning.exact.repair import Repair, elect, likeliest, revise, shortlist
-from semgram.learning.exact.senses import Pair
+from semgram.learning.exact.inference import Bounds, Extension, Inference
+from semgram.learning.exact.repair import elect, likeliest, revise, shortlist
+from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 MAX_NEW_WORDS = 5  # in one pair
@@ -30,7 +30,6 @@ class Stage(NamedTuple):
     bounds: tuple[Bounds, ...]  # tried in turn
     reopened: int = 0  # how many known words get another sense
     delay: int = 0  # the pair waits as if it had this many more new words
-    adds_readings: bool = False  # to a sentence that has one already
 
 
 _ANY = (Bounds(first_order=True, constant=False), Bounds(first_order=False, constant=False))
@@ -39,7 +38,7 @@ _STAGES = (
     Stage((Bounds(first_order=False, constant=True),)),
     Stage(_ANY, delay=1),
     Stage(_ANY, reopened=1, delay=1),
-    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS, adds_readings=True),
+    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS),
     Stage(_ANY, reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 _FIRST_REPAIR = 3
@@ -88,7 +87,7 @@ class Search:
 
     def next_waiting(self) -> Pair | None:
         """The simplest of the pairs that have been tried the most."""
-        return min(self.waiting, key=lambda each: (-self.waiting[each], _order(each)), default=None)
+        return min(self.waiting, key=lambda each: (-self.waiting[each], simplest_first(each)), default=None)
 
     def hypotheses_about(self, pair: Pair) -> list[Hypothesis]:
         return list(alternatives(self.space.choices_about(pair.words)))
@@ -110,13 +109,13 @@ class Search:
         new, choices = self.new_words(pair), self.space.choices_about(pair.words)
         if len(new) + stage.reopened > MAX_NEW_WORDS:
             return False
-        before, repairs = list(alternatives(choices)), list[Repair]()
+        before, repairs = list(alternatives(choices)), list[Extension]()
         for bounds in stage.bounds:
             if stage.reopened:
                 repairs = self._repairs(before, pair, stage, bounds)
                 survivors = [repair.hypothesis for repair in repairs]
             else:
-                survivors = list(chain(*self.inference.extensions(before, pair, new, bounds)))
+                survivors = [each.hypothesis for each in self.inference.extensions(before, pair, [(*new,)], bounds)]
             if survivors:
                 break
         else:
@@ -136,27 +135,29 @@ class Search:
                     self._wait(other, 0)
         return True
 
-    def _repairs(self, before: list[Hypothesis], pair: Pair, stage: Stage, bounds: Bounds) -> list[Repair]:
+    def _repairs(self, before: list[Hypothesis], pair: Pair, stage: Stage, bounds: Bounds) -> list[Extension]:
         inference, new = self.inference, self.new_words(pair)
         known = [word for word in dict.fromkeys(pair.words) if word not in new]
-        repairs = []
-        for words in combinations(known, stage.reopened):
-            repairs += shortlist(list(chain(*inference.extensions(before, pair, [*new, *words], bounds))), words)
+        options = [(*new, *words) for words in combinations(known, stage.reopened)]
+        found = inference.extensions(before, pair, options, bounds)
+        repairs = shortlist(self.space, [each._replace(words=each.words[len(new) :]) for each in found])
         earlier = {
-            word: sorted((each for each in self.pairs_with[word] if each not in self.waiting), key=_order)
+            word: sorted((each for each in self.pairs_with[word] if each not in self.waiting), key=simplest_first)
             for word in known
             if repairs and word not in self.given and self._revisions[word] < _MAX_REVISIONS
         }
         repairs = [revise(inference, repair, pair, earlier) for repair in repairs]
         repairs = likeliest(repairs)
         most = len(repairs[0].revised) if repairs else 0
-        is_parsed = not new and all(inference.readings(self.space.lookup(pair.words, each)) for each in before)
+        is_parsed = (
+            bool(repairs)
+            and not new
+            and all(inference.readings(self.space.lookup(pair.words, each)) for each in before)
+        )
         adds_reading = is_parsed and most < stage.reopened
-        if not repairs or (adds_reading and not stage.adds_readings):
-            return []
         changed = {word for repair in repairs for word in repair.words}
         related = sorted(
-            {each for word in changed for each in self.pairs_with[word] if each in self.waiting}, key=_order
+            {each for word in changed for each in self.pairs_with[word] if each in self.waiting}, key=simplest_first
         )
         unexplained = (
             each for each in related if not self.new_words(each) and not inference.explains(Hypothesis(), each)
@@ -166,9 +167,5 @@ class Search:
         # Of equals, a further sense of a common word is the one that spares the most others.
         return [repair for repair in winners if self._frequency(repair) == self._frequency(winners[0])]
 
-    def _frequency(self, repair: Repair) -> int:
+    def _frequency(self, repair: Extension) -> int:
         return sum(len(self.pairs_with[word]) for word in repair.words)
-
-
-def _order(pair: Pair) -> tuple[int, tuple[str, ...], int]:
-    return len(pair.words), pair.words, pair.term.digest

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from semgram.grammar.categories import Category
 from semgram.terms import Kind, Term
+from semgram.terms.parts import symbols_in
 
 _HIGHER_ORDER_COST, _EMPTY_COST = 3, 4
 
@@ -15,9 +16,16 @@ class Sense(NamedTuple):
     term: Term
 
 
+Leaves = tuple[tuple[Sense, ...], ...]  # of each word of a sentence
+
+
 class Pair(NamedTuple):
     words: tuple[str, ...]
     term: Term
+
+
+def simplest_first(pair: Pair) -> tuple[int, tuple[str, ...], int]:
+    return len(pair.words), pair.words, pair.term.digest
 
 
 @lru_cache(maxsize=1 << 15)
@@ -55,3 +63,8 @@ def applies_variables(term: Term) -> bool:
 def cost(term: Term) -> int:
     """The measure by which the learner prefers the simplest meanings."""
     return term.size + _HIGHER_ORDER_COST * (not is_first_order(term)) + _EMPTY_COST * (not traces(term))
+
+
+def spells(word: str, term: Term) -> bool:
+    """Whether the word starts like one of the term's symbols."""
+    return any(symbol.label[:3].casefold() == word[:3] for symbol in symbols_in(term))

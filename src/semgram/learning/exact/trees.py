@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
-from semgram.grammar.lexicon import IDENTITY
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
+from semgram.grammar.lexicon import APPLICATION, IDENTITY
 from semgram.grammar.unification import Bindings, is_variable, merge, resolve, unify
 from semgram.learning.exact.senses import Sense, traces
 from semgram.notations import LOGIC
@@ -34,9 +34,18 @@ class Analyser:
 
     budget: Matcher
     goal: Category
-    composes: bool  # whether phrases with a gap at one edge, such as "John sees", are constituents
+    calculus: str  # beyond application, phrases with a gap at one edge, such as "John sees", are constituents
     binds: bool = True  # if not, variables count as basic categories
     passes_functions: bool = True  # to unknown words
+
+    @property
+    def composes(self) -> bool:
+        return self.calculus != APPLICATION
+
+    def is_canonical(self, category: Category) -> bool:
+        """False of `(X/Y)\\Z` where phrases compose, since it then says no more than `(X\\Z)/Y`."""
+        directions = "".join(slash.direction for slash in slashes(category))
+        return not (self.composes and LEFT + RIGHT in directions)
 
     def trees(self, leaves: Sequence[Sequence[Sense]], meaning: Term | None) -> list[Tree]:
         """The trees of the whole sentence, without those that plainly cannot translate to `meaning`."""
