@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from semgram.errors import LimitError
 from semgram.grammar.categories import Category
+from semgram.grammar.lexicon import Entry
 from semgram.limits import MAX_DEDUCTION_STEPS
 from semgram.terms import Term, apply
 from semgram.terms.parts import eta_short
@@ -36,6 +37,7 @@ class Step(NamedTuple):
     term: Term
     parts: tuple[Phrase, ...] = ()
     weight: float = 0.0
+    entry: Entry | None = None
 
     @property
     def score(self) -> float:
@@ -46,7 +48,7 @@ class Proof(NamedTuple):
     """One derivation of a phrase."""
 
     phrase: Phrase
-    name: str
+    step: Step
     term: Term
     parts: tuple[Proof, ...]
     score: float
@@ -96,7 +98,7 @@ class Ranking:
             term = apply(step.term, *[part.term for part in parts])
             if (meaning := eta_short(term)) not in meanings:
                 meanings.add(meaning)
-                yield Proof(phrase, step.name, term, parts, -cost)
+                yield Proof(phrase, step, term, parts, -cost)
             # Each tuple of ranks is reached in one way only: by raising its last rank that is not 0.
             for at in reversed(range(len(ranks))):
                 following = (*ranks[:at], ranks[at] + 1, *ranks[at + 1 :])

@@ -112,7 +112,7 @@ class SymbolicParser:
             for end in range(start + 1, min(start + self._longest, len(words)) + 1):
                 cell = Cell()
                 for entry in self._entries.get(words[start:end], ()):
-                    cell.add(entry.category, start, end, Step(ENTRY, entry.term, (), entry.weight))
+                    cell.add(entry.category, start, end, Step(ENTRY, entry.term, (), entry.weight, entry))
                 yield from cell.values()
 
     def _written(self, proof: Proof) -> str | None:
@@ -127,9 +127,9 @@ def _derivation(proof: Proof, tokens: list[Token]) -> Derivation:
     """The proof without its assumptions, and without the steps that then change nothing."""
     phrase = proof.phrase
     children = tuple([_derivation(part, tokens) for part in proof.parts if part.phrase.start < part.phrase.end])
-    category = children[0].category if proof.name == START else phrase.category
-    is_same = len(children) == 1 and children[0].category == category and proof.name != UNARY
-    if is_same and (proof.name != START or children[0].term is proof.term):
+    category = children[0].category if proof.step.name == START else phrase.category
+    is_same = len(children) == 1 and children[0].category == category and proof.step.name != UNARY
+    if is_same and (proof.step.name != START or children[0].term is proof.term):
         return children[0]
     start, end = tokens[phrase.start].start, tokens[phrase.end - 1].end
-    return Derivation(category, proof.term, start, end, proof.name, children)
+    return Derivation(category, proof.term, start, end, proof.step.name, children)

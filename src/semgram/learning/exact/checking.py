@@ -1,21 +1,23 @@
 """The learned lexicon under the real parser: does it derive each pair, and does the pair's meaning come first?"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from semgram.errors import LimitError
-from semgram.grammar.lexicon import Lexicon
-from semgram.learning.exact.senses import Pair, Sense
+from semgram.grammar.lexicon import Entry, Lexicon
+from semgram.learning.exact.repair import HOMONYM_PAIRS
+from semgram.learning.exact.senses import Pair
 from semgram.parsing.symbolic import SymbolicParser
 from semgram.terms import Term
+from semgram.terms.parts import symbols_in
 
 _RIVALS, _MAX_READINGS, _PASSES = 10, 5000, 10
 
-# For each meaning of a sentence, the senses that it uses.
-Readings = dict[Term, Counter[Sense]]
+# For each meaning of a sentence, the entries that it uses.
+Readings = dict[Term, Counter[Entry]]
 
 
 def readings_of(lexicon: Lexicon, pairs: Iterable[Pair]) -> dict[Pair, Readings]:
@@ -24,28 +26,43 @@ def readings_of(lexicon: Lexicon, pairs: Iterable[Pair]) -> dict[Pair, Readings]
     for pair, readings in found.items():
         with suppress(LimitError):
             for proof in islice(parser.proofs(tuple(" ".join(pair.words).split(" "))), _MAX_READINGS):
-                readings[proof.term] = Counter(Sense(leaf.phrase.category, leaf.term) for leaf in proof.leaves())
+                readings[proof.term] = Counter(leaf.step.entry for leaf in proof.leaves() if leaf.step.entry)
                 if len(readings) >= _RIVALS and pair.term in readings:
                     break
     return found
 
 
-def weighed(lexicon: Lexicon, readings: dict[Pair, Readings]) -> tuple[Lexicon, list[Pair]]:
+def weighed(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) -> tuple[Lexicon, list[Pair]]:
     """The lexicon with a perceptron's weights, which put the pairs' meanings first; and the pairs where they fail."""
-    weights, ambiguous = Counter[Sense](), [pair for pair, found in readings.items() if len(found) > 1]
+    weights, ambiguous = Counter[Entry](), [pair for pair, found in readings.items() if len(found) > 1]
+    learned = set(lexicon.entries).difference(given.entries)
 
-    def rival(pair: Pair) -> Counter[Sense] | None:
-        scores = {term: sum(weights[sense] for sense in used.elements()) for term, used in readings[pair].items()}
+    def weight(entry: Entry) -> float:
+        return float(weights[entry]) if entry in learned else entry.weight
+
+    def rival(pair: Pair) -> Counter[Entry] | None:
+        scores = {term: sum(map(weight, used.elements())) for term, used in readings[pair].items()}
         best = max(scores, key=lambda term: (scores[term], term is not pair.term))
         return None if best is pair.term else readings[pair][best]
 
-    fewest, best = ambiguous, weights.copy()
-    for _ in range(_PASSES):
+    unclear, best = [pair for pair in ambiguous if rival(pair)], lexicon.entries
+    for _ in range(_PASSES if unclear else 0):
         for pair in ambiguous:
             if used := rival(pair):
                 weights.update(readings[pair][pair.term])
                 weights.subtract(used)
-        if len(unclear := [pair for pair in ambiguous if rival(pair)]) < len(fewest):
-            fewest, best = unclear, weights.copy()
-    entries = [entry._replace(weight=entry.weight or float(best[Sense(*entry[1:3])])) for entry in lexicon.entries]
-    return replace(lexicon, entries=entries), fewest
+        if len(left := [pair for pair in ambiguous if rival(pair)]) < len(unclear):
+            unclear, best = left, [entry._replace(weight=weight(entry)) for entry in lexicon.entries]
+    return replace(lexicon, entries=best), unclear
+
+
+def mistakes(given: Lexicon, readings: dict[Pair, Readings], unclear: Collection[Pair]) -> Iterator[Pair]:
+    """The pairs that look wrong: a word has a sense that hardly any other pair needs, where its usual one would do."""
+    uses = Counter(entry for pair, found in readings.items() for entry in found[pair.term])
+    uses.update(dict.fromkeys(given.entries, HOMONYM_PAIRS))
+    for pair, found in readings.items():
+        own = found[pair.term]
+        rare = {entry.phrase for entry in own if uses[entry] < HOMONYM_PAIRS}
+        rivals = (used for term, used in found.items() if pair in unclear or symbols_in(term) != symbols_in(pair.term))
+        if any(entry.phrase in rare for used in rivals for entry in used - own):
+            yield pair

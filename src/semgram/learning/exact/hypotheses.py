@@ -12,7 +12,7 @@ from itertools import chain, count, product
 from math import prod
 from operator import or_
 
-from semgram.grammar.categories import RIGHT, slashes
+from semgram.grammar.categories import RIGHT, Category, slashes
 from semgram.grammar.unification import Bindings, resolve, variables_in
 from semgram.learning.exact.senses import Leaves, Sense, cost, is_first_order, spells
 
@@ -54,7 +54,7 @@ Choice = tuple[Hypothesis, ...]
 class Space:
     def __init__(self, given: Mapping[str, tuple[Sense, ...]]) -> None:
         self.senses, self.bindings = dict(given), dict(Hypothesis().bindings)  # settled
-        self._categories = {sense.category for sense in chain(*given.values())}  # of the settled senses
+        self._categories = Counter(sense.category for sense in chain(*given.values()))  # of the settled senses
         self._choices: dict[str, Choice] = {}  # by subject
         self.name, self._numbers = "H", count(1)  # the name is that of what is settled
 
@@ -107,15 +107,19 @@ class Space:
             self._store(subjects, tuple({each.view(subjects): each.only(subjects) for each in kept}.values()))
         return kept
 
+    def class_size(self, category: Category) -> int:
+        """How many settled senses have the category."""
+        return sum(size for each, size in self._categories.items() if resolve(each, self.bindings) == category)
+
     def simplest(self) -> Hypothesis:
         return reduce(or_, [min(choice, key=self.rank) for choice in self.choices], Hypothesis())
 
-    def rank(self, hypothesis: Hypothesis) -> tuple[int, int, int, list[bool]]:
+    def rank(self, hypothesis: Hypothesis) -> tuple[int, int, int, int, list[bool]]:
         """The order of preference. Of equals, words mean what they spell, and take their last arguments on the left."""
         senses = [(word, sense) for word in sorted(hypothesis.senses) for sense in hypothesis.senses[word]]
         spelled = sum(spells(word, sense.term) for word, sense in senses)
         sides = [slash.direction == RIGHT for _, sense in senses for slash in reversed(slashes(sense.category))]
-        return self._oddness(hypothesis), hypothesis.cost, -spelled, sides
+        return self._oddness(hypothesis), hypothesis.cost, len(hypothesis.bindings), -spelled, sides
 
     def _oddness(self, hypothesis: Hypothesis) -> int:
         """How many first-order senses make phrases of a category that no word has, such as "John sees"."""

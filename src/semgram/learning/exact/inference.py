@@ -18,7 +18,7 @@ from semgram.learning.exact.solving import Question, Solver
 from semgram.learning.exact.trees import Analyser
 from semgram.terms import Kind, Term
 from semgram.terms.matching import Matcher, unknown
-from semgram.terms.parts import eta_short
+from semgram.terms.parts import eta_short, symbols_in
 
 MAX_STEPS = 200_000  # for one attempt at one pair
 
@@ -26,8 +26,9 @@ MAX_STEPS = 200_000  # for one attempt at one pair
 class Bounds(NamedTuple):
     """Which meanings a word may be given."""
 
-    first_order: bool
-    constant: bool  # only those that leave their traces in every pair that has the word
+    first_order: bool = False
+    constant: bool = False  # only those that leave their traces in every pair that has the word
+    exclusive: bool = True  # none with a symbol that another word of the sentence plainly stands for
 
 
 class Extension(NamedTuple):
@@ -106,7 +107,12 @@ class Inference:
         ]
 
     def _answers(self, questions: list[Question], pair: Pair, bounds: Bounds) -> dict[Question, list[Hypothesis]]:
+        claims = [_claims(pair, question.leaves) for question in questions if bounds.exclusive]
+        claimed = set.intersection(*claims) if claims else set()
+
         def admits(word: str, value: Term) -> bool:
+            if any(other != word and symbol in symbols_in(value) for other, symbol in claimed):
+                return False
             if bounds.constant and not traces(value) <= self._common[word]:
                 return False
             return (is_first_order(value) or not bounds.first_order) and _binds_what_it_quantifies(value)
@@ -139,6 +145,12 @@ class Inference:
         short, arity = eta_short(sense.term), sum(part.kind is Kind.LAMBDA for part in sense.term.subterms())
         arities = self._arities.get(short, ())
         return sense._replace(term=short) if len(arities) > 1 and min(arities) < arity else sense
+
+
+def _claims(pair: Pair, leaves: Leaves) -> set[tuple[str, Term]]:
+    """The words with one first-order sense, and its symbols."""
+    plain = [(word, senses[0]) for word, senses in zip(pair.words, leaves, strict=True) if len(senses) == 1]
+    return {(word, symbol) for word, (_, term) in plain if is_first_order(term) for symbol in symbols_in(term)}
 
 
 def _binds_what_it_quantifies(term: Term) -> bool:

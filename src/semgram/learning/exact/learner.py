@@ -12,15 +12,16 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.grammar.names import add_names
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.exact.background import Background
-from semgram.learning.exact.checking import readings_of, weighed
+from semgram.learning.exact.checking import mistakes, readings_of, weighed
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
-from semgram.learning.exact.search import MAX_NEW_WORDS, Search
+from semgram.learning.exact.search import MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Search
 from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
+_REPLAYS = 3
 _WORDS_SHOWN = 20
 
 
@@ -38,8 +39,8 @@ class Learner:
     def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
         self._background, self._patience = Background(given), patience
         self._names = self._new_names()
-        self._tracer = trace and Tracer(trace, self._background, self._names)
-        self._search = Search(self._background, self._tracer)
+        self._search = Search(self._background)
+        self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None
         self._examples: dict[Pair, Example] = {}
         self._defeats: set[Pair] = set()
 
@@ -81,21 +82,33 @@ class Learner:
         """The simplest lexicon for all the pairs. They are replayed simplest first, whatever order they came in."""
         if not self._examples:
             raise LearningError("there are no pairs")
-        search = Search(self._background, progress=progress)
-        search.add(list(self._examples))
-        if defeat := next(search.run(), None) or search.next_waiting():
-            raise self._failure(defeat, len(search.new_words(defeat)))
+        search = self._finished_search(progress)
         lexicon = lexicon_of(search.space, search.space.simplest(), self._background, self._new_names())
         readings = readings_of(lexicon, sorted(self._examples, key=simplest_first))
         if contradicted := next((pair for pair, found in readings.items() if pair.term not in found), None):
             raise self._failure(contradicted)
-        lexicon, unclear = weighed(lexicon, readings)
+        lexicon, unclear = weighed(lexicon, self._background.lexicon, readings)
+        if mistake := next(mistakes(self._background.lexicon, readings, set(unclear)), None):
+            raise self._failure(mistake)
         notes = []
         if words := self._undetermined(search):
             notes.append(f"Several lexicons fit the pairs; this is the simplest. Undetermined: {_listed(words)}")
         if ambiguous := [repr(self._examples[pair].sentence) for pair in unclear]:
             notes.append(f"Ambiguous, so that the pair's meaning may not be the first reading: {_listed(ambiguous, 3)}")
         return lexicon, Report(len(self._examples), notes=notes)
+
+    def _finished_search(self, progress: Progress | None) -> Search:
+        """A pair that kills every hypothesis may have come too late, so the next replay takes it early."""
+        failures: dict[Pair, LearningError] = {}
+        while True:
+            search = Search(self._background, failures, progress)
+            search.add(list(self._examples))
+            if not (defeat := next(search.run(), None) or search.next_waiting()):
+                return search
+            is_last = defeat in failures or len(failures) == _REPLAYS or search.inference.steps > MAX_FRUITLESS_STEPS
+            failures.setdefault(defeat, self._failure(defeat, len(search.new_words(defeat))))
+            if is_last:
+                raise next(iter(failures.values()))
 
     def _replay(self, fatal: Pair) -> None:
         old, tracer, self._search = self._search, self._tracer, Search(self._background)

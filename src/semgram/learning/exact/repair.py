@@ -12,6 +12,7 @@ from semgram.learning.exact.inference import Extension, Inference
 from semgram.learning.exact.senses import Pair, is_first_order
 
 MAX_SENSES = 6  # of one word
+HOMONYM_PAIRS = 3  # that must need a sense which adds readings to sentences; fewer are taken for mistakes
 _MAX_CANDIDATES = 12  # for one word
 
 

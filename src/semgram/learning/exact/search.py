@@ -7,7 +7,7 @@ depends on the pairs alone, not on the order in which they came.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -15,15 +15,14 @@ from semgram.learning.corpus import Progress
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.hypotheses import Hypothesis, Space, alternatives
 from semgram.learning.exact.inference import Bounds, Extension, Inference
-from semgram.learning.exact.repair import elect, likeliest, revise, shortlist
+from semgram.learning.exact.repair import HOMONYM_PAIRS, elect, likeliest, revise, shortlist
 from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 MAX_NEW_WORDS = 5  # in one pair
-MAX_FRUITLESS_STEPS = 3_000_000  # spent on pairs that then go back to wait
+MAX_FRUITLESS_STEPS = 2_000_000  # spent on pairs that then go back to wait
 _MAX_REVISIONS = 3  # of one word
 _VOTERS = 24
-_VOTES_FOR_AMBIGUITY = 2
 
 
 class Stage(NamedTuple):
@@ -32,22 +31,24 @@ class Stage(NamedTuple):
     delay: int = 0  # the pair waits as if it had this many more new words
 
 
-_ANY = (Bounds(first_order=True, constant=False), Bounds(first_order=False, constant=False))
+_EXCLUSIVE = (Bounds(first_order=True), Bounds())
+_ANY = (*_EXCLUSIVE, Bounds(exclusive=False))
 _STAGES = (
     Stage((Bounds(first_order=True, constant=True),)),
-    Stage((Bounds(first_order=False, constant=True),)),
+    Stage((Bounds(constant=True),)),
     Stage(_ANY, delay=1),
-    Stage(_ANY, reopened=1, delay=1),
+    Stage(_EXCLUSIVE, reopened=1, delay=1),
     Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS),
-    Stage(_ANY, reopened=2, delay=MAX_NEW_WORDS + 1),
+    Stage(_EXCLUSIVE, reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 _FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
 
 
 class Search:
-    def __init__(self, background: Background, tracer: Tracer | None = None, progress: Progress | None = None) -> None:
-        self.given, self.tracer, self.progress = background.senses, tracer, progress
+    def __init__(self, background: Background, urgent: Collection[Pair] = (), progress: Progress | None = None) -> None:
+        self.given, self.urgent, self.progress = background.senses, urgent, progress
+        self.tracer: Tracer | None = None
         self.space = Space(self.given)
         self.inference = Inference(self.space, background.lexicon.starts[0].category, background.lexicon.calculus)
         self.waiting: dict[Pair, int] = {}  # with the number of its next stage
@@ -102,7 +103,7 @@ class Search:
         rank, vagueness = max(len(new) + _STAGES[number].delay, 1), sum(map(self.inference.vagueness, new))
         self._issued += 1
         self.waiting[pair], self._tickets[pair] = number, self._issued
-        priority = (rank, length, number, vagueness, pair.words, pair.term.digest)
+        priority = (rank, length * (pair not in self.urgent), number, vagueness, pair.words, pair.term.digest)
         heapq.heappush(self._queue, (priority, self._issued, pair))
 
     def _learn(self, pair: Pair, stage: Stage) -> bool:
@@ -152,7 +153,7 @@ class Search:
         is_parsed = (
             bool(repairs)
             and not new
-            and all(inference.readings(self.space.lookup(pair.words, each)) for each in before)
+            and all(inference.readings(self.space.lookup(pair.words, each), binds=False) for each in before)
         )
         adds_reading = is_parsed and most < stage.reopened
         changed = {word for repair in repairs for word in repair.words}
@@ -162,10 +163,13 @@ class Search:
         unexplained = (
             each for each in related if not self.new_words(each) and not inference.explains(Hypothesis(), each)
         )
-        repairs.sort(key=lambda repair: -self._frequency(repair))
-        winners = elect(inference, repairs, list(islice(unexplained, _VOTERS)), _VOTES_FOR_AMBIGUITY * adds_reading)
-        # Of equals, a further sense of a common word is the one that spares the most others.
-        return [repair for repair in winners if self._frequency(repair) == self._frequency(winners[0])]
+        repairs.sort(key=self._economy)
+        winners = elect(inference, repairs, list(islice(unexplained, _VOTERS)), (HOMONYM_PAIRS - 1) * adds_reading)
+        return [repair for repair in winners if self._economy(repair) == self._economy(winners[0])]
 
-    def _frequency(self, repair: Extension) -> int:
-        return sum(len(self.pairs_with[word]) for word in repair.words)
+    def _economy(self, repair: Extension) -> tuple[int, int]:
+        """A further sense spares the most others if it goes to a common word with few of its kind."""
+        kind = sum(
+            self.space.class_size(senses[0].category) for senses in self.space.lookup(repair.words, repair.hypothesis)
+        )
+        return kind, -sum(len(self.pairs_with[word]) for word in repair.words)
