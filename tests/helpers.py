@@ -1,5 +1,7 @@
 """Small grammars, paths and random terms that several test files use."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -39,6 +41,14 @@ AWKWARD = [
     "]]>",
 ]
 
+COMMAND = [sys.executable, "-m", "semgram"]
+
+
+def run_apart(*arguments, **options):
+    """Runs the command in a process of its own."""
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+
+
 term = LOGIC.read
 texts = st.sampled_from(AWKWARD) | st.text(max_size=6)
 numbers = st.sampled_from(["0", "7", "-18.5", "1e3"]).map(terms.number)
@@ -61,7 +71,7 @@ def any_terms(draw, depth=3, bound=0):
         return terms.lambda_(draw(any_terms(depth - 1, bound + 1)), draw(st.sampled_from(["", "e", "<e,t>", "a b"])))
     children = draw(st.lists(any_terms(depth - 1, bound), min_size=shape == "call", max_size=3))
     if shape == "call":
-        return terms.apply(draw(leaves), *children)
+        return terms.apply(draw(leaves | leaves.map(lambda leaf: terms.bag(terms.OR, [leaf, leaf]))), *children)
     if shape == "sequence":
         return terms.sequence(children)
     return terms.bag(draw(st.sampled_from([terms.AND, terms.OR, terms.RECORD, terms.ARGUMENTS])), children)

@@ -1,6 +1,7 @@
 """The Python API: learn or load a grammar, then parse with it."""
 
 import copy
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 STATISTICAL, EXACT = LEARNERS = ("statistical", "exact")
 SENTENCES_PER_BATCH = 250
+
+_log = logging.getLogger(__name__)
 
 
 class Grammar:
@@ -132,10 +135,13 @@ def learn(
         raise SemgramError("only the exact learner has a trace, a lexicon to start from, or rules beyond application")
     corpus = read_corpus(pairs, names, notation, unordered, columns)
     if learner == STATISTICAL:
-        return _learn(corpus, progress, jobs)
-    from semgram.learning.exact import learn_exactly
+        grammar = _learn(corpus, progress, jobs)
+    else:
+        from semgram.learning.exact import learn_exactly
 
-    return Grammar(*learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress))
+        grammar = Grammar(*learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress))
+    grammar.report = (grammar.report or Report()).including(corpus.set_aside)
+    return grammar
 
 
 def starting_lexicon(start_from: Grammar | FilePath | None, rules: str | None) -> Lexicon:
@@ -159,6 +165,8 @@ def cross_validate(
 ) -> Evaluation:
     """The outcome of each pair, parsed by a grammar that was learned from the other folds."""
     corpus, outcomes = read_corpus(pairs, names, notation, unordered, columns), list[Outcome]()
+    for example in corpus.set_aside:
+        _log.warning("%s: set aside as too long", example.place)
     for fold in parallel_map(partial(_test_fold, min_confidence), split(corpus, folds), jobs):
         outcomes += fold
         if progress:

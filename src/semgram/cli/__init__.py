@@ -5,10 +5,10 @@ import importlib
 
 import click
 
-from semgram.cli.console import prepare_console, tell
+from semgram.cli.console import close_output, prepare_console, tell
 from semgram.errors import SemgramError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141  # the last two as shells give them
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # terms have no cycles, and looking for them took a fifth of the time
 
 # Each command is the function of its module's name, imported only when it runs.
@@ -38,9 +38,14 @@ class _Commands(click.Group):
         try:
             super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly
-        except (SemgramError, OSError) as error:
+            close_output()
+            ctx.exit(CLOSED_PIPE)
+        except SemgramError as error:
             tell(f"error: {error}")
+            ctx.exit(BAD_INPUT)
+        except OSError as error:
+            close_output()
+            tell(f"error: {error.strerror or error}")
             ctx.exit(BAD_INPUT)
         except MemoryError:
             tell("error: out of memory")

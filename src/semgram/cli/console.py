@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -46,6 +47,15 @@ def input_lines(arguments: Sequence[str]) -> Iterator[str]:
 def emit(text: str) -> None:
     """Print a result at once. A program gets it as it is; a terminal gets no control characters."""
     print(visible(text) if sys.stdout and sys.stdout.isatty() else text, flush=True)
+
+
+def close_output() -> None:
+    """Drop what could not be written, which Python would otherwise try again at exit, and complain of."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def tell(message: str) -> None:

@@ -39,7 +39,7 @@ _LINES_SHOWN = 10
 @worker_options
 def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bool, **options: Any) -> None:
     """Learn a grammar from files of sentence-meaning pairs."""
-    check_output(output, [*pairs, *names])
+    check_output(output, [*pairs, *names, *filter(None, [options["start_from"]])])
     start = time.perf_counter()
     with nullcontext() if trace else progress_bar() as progress:
         grammar = api.learn(pairs, names=names, trace=emit if trace else None, progress=progress, **options)

@@ -1,7 +1,7 @@
 """What every learner takes and gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from semgram.errors import NOWHERE, Place
@@ -27,6 +27,7 @@ class Corpus:
     examples: list[Example]
     names: list[Example] = field(default_factory=list)
     notation: Notation = LOGIC
+    set_aside: list[Example] = field(default_factory=list)  # past a limit; their terms are holes
 
 
 @dataclass(frozen=True)
@@ -37,3 +38,7 @@ class Report:
     unexplained: list[Example] = field(default_factory=list)  # the grammar gives these another meaning, or none
     set_aside: list[Example] = field(default_factory=list)  # too long to learn from
     notes: list[str] = field(default_factory=list)
+
+    def including(self, set_aside: list[Example]) -> "Report":
+        """The report with pairs that never reached the learner."""
+        return replace(self, pairs=self.pairs + len(set_aside), set_aside=[*set_aside, *self.set_aside])

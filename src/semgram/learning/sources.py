@@ -12,9 +12,10 @@ from functools import cache
 from semgram.data.files import FilePath, is_text
 from semgram.data.pairs import read_rows
 from semgram.data.rows import ANY_COLUMNS, Columns, Row
-from semgram.errors import Place, ReadError, SemgramError
+from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.learning.corpus import Corpus, Example
 from semgram.notations import Notation, choose_notation
+from semgram.terms import hole
 
 # A file, or any mixture of files and (sentence, meaning, optional label) rows. A meaning is text or a JSON value.
 Source = FilePath | Iterable[FilePath | Sequence[object]]
@@ -36,7 +37,10 @@ def read_corpus(
     heads = unordered.split(",") if isinstance(unordered, str) else unordered
     chosen = choose_notation([row.meaning for row in rows], notation, [head.strip() for head in heads if head])
     _warn_of_header(rows)
-    return Corpus(_examples(rows, chosen), read_examples(names, chosen), chosen)
+    set_aside: list[Example] = []
+    if not (examples := _examples(rows, chosen, set_aside)):
+        _examples(rows, chosen)  # to raise the limits' errors
+    return Corpus(examples, read_examples(names, chosen), chosen, set_aside)
 
 
 def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COLUMNS) -> list[Example]:
@@ -65,7 +69,8 @@ def _tidied(row: Row) -> Row:
     return Row(sentence, meaning, label, place)
 
 
-def _examples(rows: Iterable[Row], notation: Notation) -> list[Example]:
+def _examples(rows: Iterable[Row], notation: Notation, set_aside: list[Example] | None = None) -> list[Example]:
+    """The rows as examples. A row past a limit goes to `set_aside` if there is one, and is otherwise a fault."""
     examples, faults, read = list[Example](), list[SemgramError](), cache(notation.read)
     for row in rows:
         line = Place(row.place.file, row.place.line)
@@ -78,7 +83,10 @@ def _examples(rows: Iterable[Row], notation: Notation) -> list[Example]:
                 text = row.meaning if notation.writes_positions else ""
                 examples.append(Example(row.sentence, read(row.meaning), row.label, line, text))
             except SemgramError as error:
-                faults.append(_placed(error, row, notation))
+                if set_aside is not None and isinstance(error, LimitError):
+                    set_aside.append(Example(row.sentence, hole(), row.label, line))
+                else:
+                    faults.append(_placed(error, row, notation))
     if faults:
         more = [f"and {len(faults) - _FAULTS_SHOWN:,} more"] if len(faults) > _FAULTS_SHOWN else []
         causes = [faults[0].cause, *map(str, faults[1:_FAULTS_SHOWN]), *more]

@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import ClassVar, NoReturn, Self
 
 from semgram.errors import LimitError, Place, ReadError, WriteError
-from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING, MAX_TERM_SIZE
+from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING
 from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, number, role, string
-from semgram.terms.term import BAG
+from semgram.terms.term import BAG, within_size
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -40,14 +40,12 @@ class Notation(ABC):
         """The term that `text` stands for."""
         if len(text) > MAX_MEANING_CHARACTERS:
             raise LimitError(f"the meaning is longer than {MAX_MEANING_CHARACTERS:,} characters")
-        return self._read(text)
+        return within_size(self._read(text))
 
     def write(self, term: Term, ranks: Ranks | None = None) -> str:
         """The text of `term`. Unordered children come in the order that `ranks` gives their symbols."""
-        if term.size > MAX_TERM_SIZE:
-            raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
         try:
-            return self._write(term, ranks or {})
+            return self._write(within_size(term), ranks or {})
         except RecursionError:
             raise LimitError("the meaning nests too deeply") from None
 

@@ -41,6 +41,7 @@ from semgram.terms import (
     sequence,
     variable,
 )
+from semgram.terms.term import within_size
 
 _LETTERS = r"(?:(?![λ∀∃∧∨¬→↔≠])[\w\u0080-\U0010ffff](?<!\s))"
 _TYPE = r"(?:\w+|<[\w<>,*]*>)"
@@ -87,7 +88,7 @@ class Logic(Notation):
 
     def read_from(self, scanner: Scanner) -> Term:
         """Read one term from a scanner of `TOKEN`s, and leave what follows it."""
-        return _Reader(self, scanner).expression(TOP)
+        return within_size(_Reader(self, scanner).expression(TOP))
 
     def _read(self, text: str) -> Term:
         scanner = Scanner(TOKEN, text)
@@ -236,9 +237,11 @@ class _Writer:
         if is_builtin and len(arguments) == 1 and arguments[0].kind is Kind.LAMBDA:
             return self.binder(f"{head.label} ", arguments[0], bound)
         function = self.write(head, bound)
+        if not (head.is_symbol or head.kind is Kind.VARIABLE):
+            return f"(({function})({self.listed(arguments, bound)}))"
         if self.notation.call(head, listed := written_arguments(term, self.ranks)) is not term:
             listed = list(arguments)
-        return f"{function if not head.children else f'({function})'}({self.listed(listed, bound)})"
+        return f"{function}({self.listed(listed, bound)})"
 
     def binder(self, sign: str, term: Term, bound: tuple[str, ...]) -> str:
         declared: list[str] = []

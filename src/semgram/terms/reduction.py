@@ -3,8 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from semgram.errors import LimitError
-from semgram.limits import MAX_REDUCTION_STEPS, MAX_TERM_SIZE
-from semgram.terms.term import APPLICATION, BAG, LAMBDA, SEQUENCE, VARIABLE, Term, bag, make, sequence, variable
+from semgram.limits import MAX_REDUCTION_STEPS
+from semgram.terms.term import (
+    APPLICATION,
+    BAG,
+    LAMBDA,
+    SEQUENCE,
+    VARIABLE,
+    Term,
+    bag,
+    make,
+    sequence,
+    variable,
+    within_size,
+)
 
 
 def apply(function: Term, *arguments: Term) -> Term:
@@ -61,8 +73,7 @@ class _Reducer:
 
     def apply(self, function: Term, arguments: Sequence[Term]) -> Term:
         while arguments and function.kind is LAMBDA:
-            if function.size > MAX_TERM_SIZE:
-                raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
+            within_size(function)
             taken = 0
             while taken < len(arguments) and function.kind is LAMBDA:
                 function, taken = function.children[0], taken + 1

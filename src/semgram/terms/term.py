@@ -25,6 +25,8 @@ from weakref import ref
 from semgram.errors import LimitError
 from semgram.limits import MAX_TERM_SIZE
 
+_TOO_LARGE = f"the meaning has more than {MAX_TERM_SIZE:,} parts"
+
 
 class Kind(IntEnum):
     CONSTANT = 0
@@ -221,6 +223,12 @@ def bag(operator: str, items: Iterable[Term]) -> Term:
     return flat[0] if len(flat) == 1 else make(BAG, operator, tuple(sorted(flat, key=_digest)))
 
 
+def within_size(term: Term) -> Term:
+    if term.size > MAX_TERM_SIZE:
+        raise LimitError(_TOO_LARGE)
+    return term
+
+
 def _flatten(kind: Kind, label: str, items: Iterable[Term]) -> list[Term]:
     flat: list[Term] = []
     for item in items:
@@ -229,7 +237,7 @@ def _flatten(kind: Kind, label: str, items: Iterable[Term]) -> list[Term]:
         else:
             flat.append(item)
     if len(flat) > MAX_TERM_SIZE:
-        raise LimitError(f"the meaning has more than {MAX_TERM_SIZE:,} parts")
+        raise LimitError(_TOO_LARGE)
     return flat
 
 

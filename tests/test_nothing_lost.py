@@ -1,0 +1,97 @@
+import errno
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, FARM_PAIRS, GOATS
+
+import semgram
+
+
+@pytest.mark.parametrize("trouble", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")], ids=repr)
+def test_trouble_while_saving_leaves_the_old_file_whole(run, goats, monkeypatch, trouble):
+    def fail(descriptor):
+        raise trouble
+
+    monkeypatch.setattr(os, "fsync", fail)
+    failed = run("learn", FARM_PAIRS, "-o", goats)
+    assert failed.exit_code == (2 if isinstance(trouble, OSError) else 130)
+    assert (goats.read_text(), list(goats.parent.iterdir())) == (GOATS, [goats])
+
+
+def test_saving_keeps_a_link_and_the_files_permissions(goats, tmp_path):
+    goats.chmod(0o600)
+    (tmp_path / "link").symlink_to(goats)
+    semgram.load(goats).save(tmp_path / "link")
+    assert (tmp_path / "link").is_symlink()
+    assert (goats.stat().st_mode & 0o777, goats.read_text().splitlines()[0]) == (0o600, "semgram grammar 1")
+
+
+@pytest.mark.parametrize("option", ["--names", "--start-from"])
+def test_no_input_is_overwritten_under_another_name(run, goats, tmp_path, option):
+    os.link(goats, tmp_path / "same")
+    refused = run("learn", FARM_PAIRS, option, goats, "-o", tmp_path / "same")
+    assert "overwrite an input" in refused.stderr
+    assert goats.read_text() == GOATS
+
+
+def test_a_malformed_meaning_stops_learn_before_it_writes(run, write, goats):
+    assert run("learn", write("bad.tsv", FARM_PAIRS.read_text() + "Ann runs\trun(ann\n"), "-o", goats).exit_code == 2
+    assert goats.read_text() == GOATS
+
+
+@pytest.fixture
+def parser(goats, farm):
+    """`semgram parse` on pipes, once it has given its first answer."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*COMMAND, "parse", goats], stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0) as process:
+        process.stdin.write(b"ann bleats\n")
+        assert process.stdout.readline() == b"bleat(ann)\n"  # so answers are flushed as they come
+        yield process
+
+
+def test_a_closed_pipe_ends_quietly(parser):
+    parser.stdout.close()
+    parser.stdin.write(b"ann bleats\n")
+    assert (parser.wait(60), parser.stderr.read()) == (141, b"")
+
+
+def test_an_interrupt_ends_quietly(parser):
+    parser.send_signal(signal.SIGINT)
+    assert (parser.wait(60), parser.stderr.read()) == (130, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_under_standard_output_is_an_error(goats):
+    with open("/dev/full", "w") as full:
+        shown = subprocess.run([*COMMAND, "show", goats], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (shown.returncode, shown.stderr) == (2, "error: No space left on device\n")
+
+
+def test_the_streams_are_utf8_in_any_locale(write):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    shown = subprocess.run([*COMMAND, "show", write("g", "zoé => S {zoé}")], capture_output=True, env=ascii_only)
+    assert shown.stdout.decode().startswith("zoé => S {zoé}\n")
+
+
+@pytest.mark.parametrize("has_cache_folder", [True, False])
+def test_kernels_compile_once_if_they_can_be_kept_and_say_so(tmp_path, has_cache_folder):
+    # A file in the place of a folder stops root from writing too.
+    shutil.copy(Path(semgram.__file__), tmp_path / "__pycache__")
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import logging; logging.basicConfig(level='INFO')\n"
+        "from semgram.parsing.kernel import kernel\n"
+        "print(kernel(lambda x: x + 1)(1))"
+    )
+    home = str(tmp_path / ("home" if has_cache_folder else "__pycache__"))
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    environment |= {"HOME": home, "XDG_CACHE_HOME": home}
+    runs = [subprocess.run([COMMAND[0], script], capture_output=True, text=True, env=environment) for _ in range(2)]
+    assert [(done.stdout, done.stderr.count("Compiling")) for done in runs] == [
+        ("2\n", 1),
+        ("2\n", not has_cache_folder),
+    ]
