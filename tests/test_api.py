@@ -55,3 +55,27 @@ def test_evaluate_compares_terms_and_not_text(goats):
 def test_bad_pairs_raise_our_error(pairs):
     with pytest.raises(semgram.ReadError):
         semgram.learn(pairs)
+
+
+@pytest.mark.parametrize("options", [{"best": 0}, {"best": 10**30}, {"min_confidence": 50}])
+def test_bad_options_raise_our_error(goats, options):
+    with pytest.raises(semgram.SemgramError):
+        semgram.load(goats).parse("ann bleats", **options)
+
+
+def test_names_that_the_grammar_cannot_use_are_reported(farm, caplog):
+    semgram.load(farm).with_names([("Paris", "paris", "city")])
+    assert "no use for the class 'city'" in caplog.text
+
+
+def test_a_misspelt_unordered_head_is_reported(caplog):
+    semgram.learn(ROWS, unordered=["see", "lkie"])
+    assert [message for message in caplog.messages if "unordered" in message] == [
+        "no meaning has the unordered head 'lkie'"
+    ]
+
+
+def test_a_grammar_learned_from_a_deep_meaning_can_be_loaded(tmp_path):
+    rows = [(sentence, f"({meaning.replace('(', ' ').replace(',', ' ')}") for sentence, meaning in ROWS]
+    semgram.learn([*rows, ("Ann runs on", "(most $x " * 90 + "ann" + ")" * 90)]).save(tmp_path / "deep")
+    assert semgram.load(tmp_path / "deep").parse("Cy feeds Ann").meaning == "(feed cy ann)"

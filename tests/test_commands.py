@@ -1,7 +1,8 @@
 import json
+import os
 
 import pytest
-from helpers import FARM_PAIRS
+from helpers import FARM_PAIRS, run_apart
 
 
 def test_learn_writes_a_grammar_and_says_so_on_standard_error(run, tmp_path):
@@ -59,8 +60,9 @@ def test_eval_lists_errors(run, goats, write):
     assert "line 1: ann saw bob\n  expected   cut(ann,bob)\n  answer     see(ann,bob)\n" in listing
 
 
-def test_eval_cross_validates(run):
-    scores = json.loads(run("eval", "--folds", 4, FARM_PAIRS, "--json").stdout)
+@pytest.mark.parametrize("learner", ["statistical", "exact"])
+def test_eval_cross_validates(run, learner):
+    scores = json.loads(run("eval", "--folds", 4, FARM_PAIRS, "--learner", learner, "--json").stdout)
     assert scores["pairs"] == 32
     assert scores["exact_match"] > 0.8
 
@@ -95,3 +97,15 @@ def test_bad_usage_and_bad_input_exit_with_2_and_the_cause(run, arguments, cause
     failed = run(*arguments)
     assert (failed.exit_code, failed.stdout) == (2, "")
     assert cause in failed.stderr
+
+
+def test_help_imports_no_more_than_it_needs():
+    imported = run_apart("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "click" in imported
+    assert not any(heavy in imported for heavy in ("numpy", "rich", "semgram.api"))
+
+
+def test_every_command_is_listed_and_has_help(run):
+    listed = [line.split()[0] for line in run("--help").stdout.partition("Commands:\n")[2].splitlines()]
+    assert {"learn", "parse", "eval", "show", "export"} <= set(listed)
+    assert all(run(command, "--help").exit_code == 0 for command in listed)

@@ -2,13 +2,14 @@
 
 import copy
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from semgram.data.files import FilePath, is_text, read_text, write_text
 from semgram.data.rows import ANY_COLUMNS, Columns
-from semgram.errors import SemgramError
+from semgram.errors import LimitError, SemgramError
 from semgram.grammar.classes import with_meanings
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
@@ -19,6 +20,7 @@ from semgram.grammar.tree_lexicon import to_lexicon
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples
+from semgram.limits import MAX_READINGS
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
 from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calculus
@@ -40,6 +42,10 @@ class Grammar:
 
     def parse(self, sentence: str, *, best: int = 1, min_confidence: float | None = None) -> Result:
         """Up to `best` distinct meanings of a sentence, or why it has none."""
+        if not 1 <= best <= MAX_READINGS:
+            raise LimitError(f"cannot give {best:,} meanings: ask for 1 to {MAX_READINGS:,}")
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise SemgramError(f"the least confidence must be from 0 to 1, not {min_confidence}")
         if not is_text(sentence):
             return Result(sentence, reason="the sentence is not UTF-8 text")
         return self._parser.parse(sentence, best, min_confidence)
@@ -48,6 +54,8 @@ class Grammar:
         self, sentences: Iterable[str], *, best: int = 1, min_confidence: float | None = None, jobs: int = 1
     ) -> Iterator[Result]:
         """The result of each sentence in turn, worked out by `jobs` processes."""
+        if isinstance(sentences, str):
+            raise TypeError("parse_all takes sentences; parse takes one")
         parse = partial(self.parse, best=best, min_confidence=min_confidence)
         return parallel_map(parse, sentences, jobs, SENTENCES_PER_BATCH)
 
@@ -55,6 +63,12 @@ class Grammar:
         """A grammar that also knows these (phrase, meaning, optional class) names."""
         grammar = copy.copy(self)
         grammar.lexicon = add_names(self.lexicon, read_examples(names, self.lexicon.notation))
+        families = {frame.family for frame in self.lexicon.frames}
+        for family, count in Counter(name.family for name in grammar.lexicon.names[len(self.lexicon.names) :]).items():
+            if family not in families:
+                _log.warning(
+                    "the grammar has no use for the class %r, so %s of the names cannot be parsed", family, count
+                )
         return grammar
 
     def with_rules(self, rules: str) -> Self:
@@ -129,17 +143,14 @@ def learn(
 
     The `exact` learner can also learn under wider `rules`, and gives each line of its reasoning to `trace`.
     """
-    if learner not in LEARNERS:
-        raise SemgramError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
+    _check_learner(learner)
     if learner == STATISTICAL and (trace or start_from or rules not in (None, APPLICATION)):
         raise SemgramError("only the exact learner has a trace, a lexicon to start from, or rules beyond application")
     corpus = read_corpus(pairs, names, notation, unordered, columns)
     if learner == STATISTICAL:
         grammar = _learn(corpus, progress, jobs)
     else:
-        from semgram.learning.exact import learn_exactly
-
-        grammar = Grammar(*learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress))
+        grammar = _learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress)
     grammar.report = (grammar.report or Report()).including(corpus.set_aside)
     return grammar
 
@@ -159,19 +170,34 @@ def cross_validate(
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
+    learner: str = STATISTICAL,
     min_confidence: float | None = None,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Evaluation:
     """The outcome of each pair, parsed by a grammar that was learned from the other folds."""
+    _check_learner(learner)
     corpus, outcomes = read_corpus(pairs, names, notation, unordered, columns), list[Outcome]()
     for example in corpus.set_aside:
         _log.warning("%s: set aside as too long", example.place)
-    for fold in parallel_map(partial(_test_fold, min_confidence), split(corpus, folds), jobs):
+    for fold in parallel_map(partial(_test_fold, learner, min_confidence), split(corpus, folds), jobs):
         outcomes += fold
         if progress:
             progress("cross-validating", len(outcomes) / len(corpus.examples))
     return Evaluation(in_order_of(corpus.examples, outcomes))
+
+
+def _check_learner(learner: str) -> None:
+    if learner not in LEARNERS:
+        raise SemgramError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
+
+
+def _learn_exactly(
+    corpus: Corpus, start: Lexicon, trace: Callable[[str], None] | None = None, progress: Progress | None = None
+) -> Grammar:
+    from semgram.learning.exact import learn_exactly
+
+    return Grammar(*learn_exactly(corpus, start, trace, progress))
 
 
 def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Grammar:
@@ -181,6 +207,7 @@ def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> G
     return Grammar(with_meanings(lexicon, [example.term for example in corpus.examples]), report)
 
 
-def _test_fold(min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:
+def _test_fold(learner: str, min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:
     corpus, held_out = fold
-    return _learn(corpus)._judge(held_out, min_confidence)
+    grammar = _learn(corpus) if learner == STATISTICAL else _learn_exactly(corpus, Lexicon())
+    return grammar._judge(held_out, min_confidence)

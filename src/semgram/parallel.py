@@ -83,7 +83,7 @@ class _Processes:
     def __init__(self, jobs: int, pickled: bytes) -> None:
         from joblib import cpu_count
 
-        self.count, self.pickled = cpu_count() if jobs == -1 else jobs, pickled
+        self.count, self.pickled = cpu_count() if jobs == -1 else min(jobs, 2 * cpu_count()), pickled
         self.executor = _executor(self.count)
 
     def submit(self, batch: list[Any]) -> Any:

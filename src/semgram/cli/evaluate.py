@@ -11,8 +11,11 @@ from semgram.cli.console import emit, progress_bar
 from semgram.cli.options import (
     column_options,
     confidence_option,
+    learner_option,
+    loaded,
     names_option,
     notation_option,
+    rules_option,
     unordered_option,
     worker_options,
 )
@@ -28,6 +31,8 @@ from semgram.display.plain import evaluation_data, evaluation_table
 @names_option
 @notation_option
 @unordered_option
+@learner_option
+@rules_option
 @column_options
 @worker_options
 def evaluate(
@@ -38,21 +43,31 @@ def evaluate(
     names: tuple[str, ...],
     notation: str | None,
     unordered: str,
+    learner: str,
+    rules: str | None,
     **options: Any,
 ) -> None:
     """Score a grammar on pairs, or cross-validate."""
+    if folds and rules:
+        raise click.UsageError("--rules needs a grammar, not --folds.")
     if folds:
         with progress_bar() as progress:
             evaluation = api.cross_validate(
-                files, folds, names=names, notation=notation, unordered=unordered, progress=progress, **options
+                files,
+                folds,
+                names=names,
+                notation=notation,
+                unordered=unordered,
+                learner=learner,
+                progress=progress,
+                **options,
             )
     elif len(files) < 2:
         raise click.UsageError("Give a grammar and pairs, or --folds and pairs.")
-    elif notation or unordered:
-        raise click.UsageError("--notation and --unordered need --folds: a grammar records its own.")
+    elif notation or unordered or learner != api.STATISTICAL:
+        raise click.UsageError("--notation, --unordered and --learner are for learning, so they need --folds.")
     else:
-        grammar = api.load(files[0])
-        evaluation = (grammar.with_names(names) if names else grammar).evaluate(files[1:], **options)
+        evaluation = loaded(files[0], names, rules).evaluate(files[1:], **options)
     if as_json:
         emit(json.dumps(evaluation_data(evaluation, errors), ensure_ascii=False))
     else:

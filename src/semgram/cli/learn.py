@@ -11,6 +11,7 @@ from semgram import api
 from semgram.cli.console import counted, emit, progress_bar, tell
 from semgram.cli.options import (
     column_options,
+    learner_option,
     names_option,
     notation_option,
     rules_option,
@@ -29,9 +30,7 @@ _LINES_SHOWN = 10
 @names_option
 @notation_option
 @unordered_option
-@click.option(
-    "--learner", type=click.Choice(api.LEARNERS), default=api.STATISTICAL, help="exact is Tellier's, for clean data."
-)
+@learner_option
 @click.option("--start-from", metavar="LEXICON", help="Keep this lexicon's entries, and learn the rest.")
 @rules_option
 @click.option("--trace", is_flag=True, help="Print the exact learner's hypotheses after each pair.")

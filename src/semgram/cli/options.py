@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from semgram import Columns, cluster
+from semgram import Columns, Grammar, cluster, load
+from semgram.api import LEARNERS, STATISTICAL
 from semgram.grammar.lexicon import CALCULI
 from semgram.notations import NOTATIONS
 
@@ -19,6 +20,9 @@ names_option = click.option(
 )
 notation_option = click.option(
     "--notation", type=click.Choice(list(NOTATIONS)), help="How meanings are written.  [default: what reads them]"
+)
+learner_option = click.option(
+    "--learner", type=click.Choice(LEARNERS), default=STATISTICAL, help="exact is Tellier's, for clean data."
 )
 rules_option = click.option(
     "--rules", type=click.Choice(CALCULI), help="How phrases combine.  [default: the grammar's, or application]"
@@ -41,6 +45,12 @@ confidence_option = click.option(
     callback=_refuse_nan,
     help="Refuse answers less sure than this; 0 always gives the best guess.  [default: the grammar's]",
 )
+
+
+def loaded(path: str, names: tuple[str, ...], rules: str | None) -> Grammar:
+    """The grammar in a file, with --names and --rules."""
+    grammar = load(path).with_names(names) if names else load(path)
+    return grammar.with_rules(rules) if rules else grammar
 
 
 def column_options(command: Command) -> Command:

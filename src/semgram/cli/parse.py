@@ -10,7 +10,7 @@ import click
 
 from semgram import Result, api
 from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
-from semgram.cli.options import confidence_option, names_option, rules_option, worker_options
+from semgram.cli.options import confidence_option, loaded, names_option, rules_option, worker_options
 from semgram.display.plain import result_data
 from semgram.parallel import parallel_map
 
@@ -46,9 +46,7 @@ def parse(
         raise click.UsageError("Give only one of --json, --explain and --svg.")
     if svg and len(sentences) != 1:
         raise click.UsageError("--svg draws one SENTENCE.")
-    grammar = api.load(grammar_file)
-    grammar = grammar.with_names(names) if names else grammar
-    grammar = grammar.with_rules(rules) if rules else grammar
+    grammar = loaded(grammar_file, names, rules)
     drawing = partial(_drawing, shutil.get_terminal_size((100, 0)).columns)
     render = _json if as_json else drawing if explain else Result.svg if svg else _meanings
     answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)

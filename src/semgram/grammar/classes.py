@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from semgram.errors import LimitError
 from semgram.grammar.lexicon import TEXT, Lexicon
+from semgram.notations import LOGIC
 from semgram.terms import Kind, Term
 from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, Schema
 
@@ -43,4 +45,12 @@ def with_meanings(lexicon: Lexicon, terms: Iterable[Term]) -> Lexicon:
     """The lexicon with enough of the terms for its schema to allow them all."""
     schema = Schema(Classes(lexicon).leader)
     smallest_first = sorted(dict.fromkeys(terms), key=lambda term: term.size)
-    return replace(lexicon, meanings=[term for term in smallest_first if schema.add(term)])
+    return replace(lexicon, meanings=[term for term in smallest_first if schema.add(term) and _can_be_saved(term)])
+
+
+def _can_be_saved(term: Term) -> bool:
+    """A meaning near the limit on nesting may pass it in the notation of the grammar file."""
+    try:
+        return LOGIC.read(LOGIC.write(term)) is term
+    except LimitError:
+        return False

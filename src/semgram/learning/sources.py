@@ -15,6 +15,7 @@ from semgram.data.rows import ANY_COLUMNS, Columns, Row
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.learning.corpus import Corpus, Example
 from semgram.notations import Notation, choose_notation
+from semgram.notations.base import ALL_HEADS
 from semgram.terms import hole
 
 # A file, or any mixture of files and (sentence, meaning, optional label) rows. A meaning is text or a JSON value.
@@ -40,6 +41,7 @@ def read_corpus(
     set_aside: list[Example] = []
     if not (examples := _examples(rows, chosen, set_aside)):
         _examples(rows, chosen)  # to raise the limits' errors
+    _warn_of_absent_heads(chosen, rows)
     return Corpus(examples, read_examples(names, chosen), chosen, set_aside)
 
 
@@ -111,6 +113,12 @@ def _check_order(rows: Sequence[Row]) -> None:
             "and --meaning-column or, if they are right, give --notation",
             Place(swapped[0].place.file, swapped[0].place.line),
         )
+
+
+def _warn_of_absent_heads(notation: Notation, rows: Sequence[Row]) -> None:
+    for head in notation.unordered:
+        if head != ALL_HEADS and not any(head in row.meaning for row in rows):
+            _log.warning("no meaning has the unordered head %r", head)
 
 
 def _warn_of_header(rows: Sequence[Row]) -> None:
