@@ -184,3 +184,8 @@ def test_deep_nesting_is_refused(name, opener, depth):
 def test_a_notation_refuses_what_it_cannot_express(name):
     with pytest.raises(WriteError):
         NOTATIONS[name]().write(term(r"\x.run(x)"))
+
+
+def test_a_free_variable_is_never_written_where_it_would_be_bound():
+    sexpr = NOTATIONS["sexpr"]()
+    assert sexpr.write(sexpr.read("(or a $free)")) == "(or a $free)"

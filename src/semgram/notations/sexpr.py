@@ -102,13 +102,25 @@ class Sexpr(Notation):
             start = [head, bound[0] + (scopes[0].label and mark + scopes[0].label)]
             rest = [member for scope in scopes for member in scope.body.members(Kind.BAG, ARGUMENTS)]
         elif term.kind is Kind.APPLICATION:
-            start, rest = [], [term.head, *written_arguments(term, ranks)]
+            start, rest = [], [term.head, *self._unbinding(written_arguments(term, ranks), len(term.arguments) == 1)]
         elif term.kind is Kind.BAG and term.label not in (ARGUMENTS, RECORD):
             start = [{AND: self.conjunction, OR: self.disjunction}.get(term.label, term.label)]
-            rest = in_order(term.children, ranks)
+            rest = self._unbinding(in_order(term.children, ranks), is_unordered=True)
         else:
             self.refuse(f"a bare {term.kind.name.lower()}")
         return self.opener + " ".join(start + [self._text(part, bound, names, ranks) for part in rest]) + self.closer
+
+    def _unbinding(self, arguments: list[Term], is_unordered: bool) -> list[Term]:
+        """The arguments, if a free variable need not come first, where it would be read as bound."""
+        if arguments and _is_free(arguments[0]):
+            arguments = sorted(arguments, key=_is_free)
+            if _is_free(arguments[0]) or not is_unordered:
+                self.refuse("a free variable as a first argument")
+        return arguments
+
+
+def _is_free(term: Term) -> bool:
+    return term.kind is Kind.CONSTANT and term.label[:1] == "$"
 
 
 def _bind(head: str, type_name: str, bodies: list[Term]) -> Term:
