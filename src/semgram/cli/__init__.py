@@ -15,6 +15,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # terms have no cycles, and looking for 
 _COMMANDS = {
     "learn": ("learn", "Learn a grammar from sentence-meaning pairs."),
     "parse": ("parse", "Turn sentences into meanings."),
+    "generate": ("generate", "Turn meanings into sentences."),
+    "sample": ("sample", "Make new pairs from a grammar."),
     "eval": ("evaluate", "Score a grammar, or cross-validate."),
     "show": ("show", "List a grammar's entries."),
     "export": ("export", "Write a grammar for NLTK, Lark or GBNF."),

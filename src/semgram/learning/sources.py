@@ -16,7 +16,7 @@ from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.learning.corpus import Corpus, Example
 from semgram.notations import Notation, choose_notation
 from semgram.notations.base import ALL_HEADS
-from semgram.terms import hole
+from semgram.terms import Term, hole
 
 # A file, or any mixture of files and (sentence, meaning, optional label) rows. A meaning is text or a JSON value.
 Source = FilePath | Iterable[FilePath | Sequence[object]]
@@ -49,6 +49,18 @@ def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COL
     return _examples(_rows(source, columns), notation)
 
 
+def read_meaning(meaning: object, notation: Notation) -> Term:
+    """One meaning, which is text or a JSON value."""
+    text = unicodedata.normalize("NFC", _text_of(meaning))
+    if not is_text(text):
+        raise ReadError("the meaning is not UTF-8 text")
+    return notation.read(text)
+
+
+def _text_of(meaning: object) -> str:
+    return meaning if isinstance(meaning, str) else json.dumps(meaning, ensure_ascii=False)
+
+
 def _rows(source: Source, columns: Columns) -> Iterator[Row]:
     for number, item in enumerate([source] if isinstance(source, str | os.PathLike) else source, 1):
         rows = read_rows(item, columns) if isinstance(item, str | os.PathLike) else [_row(item, Place("", number, 1))]
@@ -58,8 +70,7 @@ def _rows(source: Source, columns: Columns) -> Iterator[Row]:
 def _row(item: Sequence[object], place: Place) -> Row:
     match item:
         case [str(sentence), meaning, *rest] if len(rest) < 2:
-            text = meaning if isinstance(meaning, str) else json.dumps(meaning, ensure_ascii=False)
-            return Row(sentence, text, str(rest[0]) if rest else "", place)
+            return Row(sentence, _text_of(meaning), str(rest[0]) if rest else "", place)
     raise ReadError("expected a path, or a sentence with its meaning and an optional label", Place("", place.line))
 
 

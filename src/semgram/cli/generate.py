@@ -1,0 +1,50 @@
+"""`semgram generate`."""
+
+import sys
+from functools import partial
+
+import click
+
+from semgram import Grammar, SemgramError, api
+from semgram.cli import BAD_INPUT
+from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
+from semgram.cli.options import names_option, rules_option, worker_options
+from semgram.parallel import parallel_map
+
+
+@click.command()
+@click.argument("grammar_file", metavar="GRAMMAR")
+@click.argument("meanings", metavar="[MEANING]...", nargs=-1)
+@click.option("--best", metavar="N", type=click.IntRange(1), default=1, help="Give up to N sentences, tab-separated.")
+@names_option
+@rules_option
+@worker_options
+def generate(
+    grammar_file: str, meanings: tuple[str, ...], best: int, names: tuple[str, ...], rules: str | None, jobs: int
+) -> None:
+    """Print a sentence for each meaning: one that `parse` turns back into it.
+
+    With no MEANING, read one from each line of standard input. No answer is an empty line.
+    """
+    grammar = api.load(grammar_file)
+    grammar = grammar.with_names(names) if names else grammar
+    answer = partial(_answer, grammar.with_rules(rules) if rules else grammar, best)
+    status, answers = 0, parallel_map(answer, input_lines(meanings), jobs, api.SENTENCES_PER_BATCH)
+    for number, (text, outcome, message) in enumerate(answers, 1):
+        emit(text)
+        if outcome:
+            tell(f"{'meaning' if meanings else 'line'} {number}: {message}")
+            status = max(status, outcome)
+    sys.exit(status)
+
+
+def _answer(grammar: Grammar, best: int, meaning: str) -> tuple[str, int, str]:
+    """The output for a meaning, an exit status and a message. A malformed meaning does not stop the others."""
+    if not meaning.strip():
+        return "", NO_ANSWER, "no answer: the meaning is empty"
+    try:
+        generation = grammar.generate(meaning, best=best)
+    except SemgramError as error:
+        column = f"column {error.place.column}: " if error.place.column else ""
+        return "", BAD_INPUT, f"error: {column}{error.cause} (reading the meaning as {grammar.lexicon.notation.name})"
+    return "\t".join(generation), 0 if generation else NO_ANSWER, f"no answer: {generation.reason}"

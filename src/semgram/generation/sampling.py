@@ -1,0 +1,152 @@
+"""Sampling: new pairs from random derivations.
+
+A learned lexicon puts in each slot the kinds of entry that training put there, and keeps the meanings that are well
+typed (facts.py) and the sentences whose neighbouring words training showed. Any other takes whatever fits the slot's category. Every pair is one that the parser agrees with.
+"""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from semgram.errors import LimitError
+from semgram.generation.facts import Facts
+from semgram.generation.generator import Generator, is_one_line
+from semgram.generation.search import joined_choices
+from semgram.generation.stock import SENTENCE, Choice, copied, named_choice, slots_for
+from semgram.generation.style import Joins, Token
+from semgram.generation.usage import Counted
+from semgram.generation.wording import wordings
+from semgram.grammar.categories import Category, Slash
+from semgram.grammar.lexicon import NUMBER, Frame, Name
+from semgram.terms import Term, apply
+
+_PATIENCE = 3000  # draws in a row that give nothing new, after which the grammar is taken to have no more
+_MAX_ENTRIES = 60
+_DECAY = 0.85  # without counts, how much less likely each argument is at each level down
+_FLATTENING = 0.7  # counts are raised to this power, so that rare constructions come up more often
+_WIDTH, _BREADTH = 2, 50
+_NUMBERS = range(1, 101)
+
+
+class Pair(NamedTuple):
+    sentence: str
+    meaning: str
+
+
+class _Kind(NamedTuple):
+    """Choices that differ only in their key, and a way to draw one."""
+
+    example: Choice
+    draw: Callable[[], Choice]
+
+
+class _Option(NamedTuple):
+    kind: _Kind
+    slots: tuple[Slash, ...]
+
+
+class _DeadEnd(Exception):
+    """The derivation has a slot that nothing fills, or grows too large."""
+
+
+class Sampler:
+    def __init__(self, generator: Generator, seed: int) -> None:
+        self.parse, self.stock, self.style = generator.parse, generator.stock, generator.style
+        self._random, lexicon = random.Random(seed), self.stock.lexicon
+        self._facts, self._known = Facts(lexicon), {event[1:] for event in lexicon.usage if event[0] == Counted.FACT}
+        self._kinds = [*self._listed_kinds(), *self._named_kinds()]
+        self._options: dict[tuple[Category, str, int], tuple[list[_Option], list[float]]] = {}
+        self._room = 0
+
+    def pairs(self) -> Iterator[Pair]:
+        """Pairs with distinct sentences, until new ones are too hard to find."""
+        seen, shapes, failures = set[str](), Counter[tuple[Category, ...]](), 0
+        while failures < _PATIENCE:
+            if not (drawn := self._draw()) or drawn[0] in seen:
+                failures += 1
+                continue
+            sentence, meaning, choices = drawn
+            # The short constructions would crowd out the rest, since fewer of their draws fail.
+            shape = tuple([choice.category for choice in choices])
+            if self._random.random() * math.sqrt(shapes[shape] * len(shapes) / max(len(seen), 1)) > 1:
+                continue
+            seen.add(sentence)
+            result, failures = self.parse(sentence), failures + 1
+            if result.meaning is not None and result.term is meaning:
+                shapes[shape], failures = shapes[shape] + 1, 0
+                yield Pair(sentence, result.meaning)
+
+    def _draw(self) -> tuple[str, Term, tuple[Choice, ...]] | None:
+        self._room = _MAX_ENTRIES
+        try:
+            choices, meaning = self._derive(SENTENCE, "", 0, 0)
+        except (_DeadEnd, LimitError):
+            return None
+        if self._known and not self._facts.of(meaning) <= self._known:
+            return None
+        found = wordings(choices, self.style, _WIDTH, _BREADTH, self._joins)
+        return (found[0].text, meaning, choices) if found and is_one_line(found[0].text) else None
+
+    def _joins(self, left: Token, right: Token) -> Joins:
+        """With Gumbel noise on the scores, taking the best is drawing at random."""
+        noisy = [
+            (score - math.log(self._random.expovariate(1) + 1e-300), token)
+            for score, token in self.style.seen_joins(left, right)
+        ]
+        return sorted(noisy, reverse=True)
+
+    def _derive(self, category: Category, parent: str, slot: int, depth: int) -> tuple[tuple[Choice, ...], Term]:
+        key = (category, parent, slot) if self.style.is_learned else (category, "", depth)
+        if key not in self._options:
+            self._options[key] = self._weighted_options(*key)
+        options, weights = self._options[key]
+        self._room -= 1
+        if self._room < 0 or not options:
+            raise _DeadEnd
+        ((kind, slots),) = self._random.choices(options, cum_weights=weights)
+        choice = kind.draw()
+        parts = [self._derive(each.argument, kind.example.tag, at, depth + 1) for at, each in enumerate(slots)]
+        choices = joined_choices(choice, slots, [choices for choices, _ in parts])
+        return choices, apply(choice.term, *[term for _, term in parts])
+
+    def _weighted_options(self, category: Category, parent: str, place: int) -> tuple[list[_Option], list[float]]:
+        """`place` is the slot of a learned entry, or else the depth."""
+        options = [_Option(kind, slots) for kind in self._kinds for slots in slots_for(kind.example.category, category)]
+        if self.style.is_learned:
+            counts = self.style.links.counts.get((parent, str(place)), {})
+            options = [option for option in options if option.kind.example.tag in counts]
+            return options, list(accumulate(counts[option.kind.example.tag] ** _FLATTENING for option in options))
+        return options, list(accumulate(_DECAY ** (place * len(option.slots)) for option in options))
+
+    def _listed_kinds(self) -> Iterator[_Kind]:
+        groups = defaultdict[object, list[Choice]](list)
+        for choice in (*self.stock.unspoken, *self.stock.listed):
+            groups[choice.tag if self.style.is_learned else choice.category].append(choice)
+        for choices in groups.values():
+            scores = list(map(self.style.score, choices))
+            weights = list(accumulate(math.exp(_FLATTENING * (score - max(scores))) for score in scores))
+            yield _Kind(choices[0], self._drawer(choices, weights))
+
+    def _drawer(self, choices: list[Choice], weights: list[float]) -> Callable[[], Choice]:
+        return lambda: self._random.choices(choices, cum_weights=weights)[0]
+
+    def _named_kinds(self) -> Iterator[_Kind]:
+        lexicon, names = self.stock.lexicon, defaultdict[tuple[str, bool], list[Name]](list)
+        for name in lexicon.names:
+            names[name.family, False].append(name)
+        for opening in lexicon.openings:
+            values = [event[2] for event in sorted(lexicon.usage) if event[:2] == (Counted.VALUE, opening.family)]
+            values = values or list(map(str, _NUMBERS)) * (opening.accepts == NUMBER)
+            names[opening.family, True] += [Name(each, opening.family, copied(opening, each)) for each in values]
+        for (family, is_copied), members in names.items():
+            for frame in self.stock.frames.get(family, ()) if members else ():
+                yield self._named_kind(frame, members, is_copied)
+
+    def _named_kind(self, frame: Frame, names: Sequence[Name], is_copied: bool) -> _Kind:
+        def choice(name: Name) -> Choice:
+            return named_choice(frame, name.filler, {name.phrase: name.weight}, is_copied)
+
+        return _Kind(choice(names[0]), lambda: choice(self._random.choice(names)))

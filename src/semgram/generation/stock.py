@@ -1,0 +1,157 @@
+"""What a lexicon has for saying a meaning: its entries, names, frames and rules, found by their symbols."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from semgram.grammar.agreement import ANY, accept, parts, substitute
+from semgram.grammar.categories import RIGHT, Category, Slash, slashes
+from semgram.grammar.expansion import factored_entries, frames_by_family, template_name
+from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, WORD, Frame, Lexicon, Name, Opening
+from semgram.terms import Kind, Term, fill
+from semgram.terms.parts import symbols_in
+from semgram.terms.term import make
+
+SENTENCE = ""  # the category that starts give
+START_MARK = "^"  # before the tag of a start
+_COPIED_KINDS = {WORD: Kind.CONSTANT, TEXT: Kind.STRING, NUMBER: Kind.NUMBER}
+_INFERRED = -3.0  # for a word in a frame that it has only through its family
+
+
+@dataclass(eq=False)
+class Choice:
+    """One category and meaning, and the phrases that have it, with their weights. A rule or start has no phrase.
+
+    Usage is counted by tag. The words of a family share the tag of a frame, and any other entry has its own.
+    """
+
+    category: Category
+    template: Term
+    filler: Term | None = None
+    owner: str = ""  # the family of a name or open slot, or the phrase of an entry that is in no frame
+    phrases: dict[str, float] = field(default_factory=dict)
+    weight: float = 0.0  # of a rule or start
+    is_copied: bool = False  # the phrase is the meaning's own text
+
+    @cached_property
+    def term(self) -> Term:
+        return fill(self.template, {FILLER: self.filler}) if self.filler else self.template
+
+    @cached_property
+    def shape(self) -> Term:
+        """A term with the same structure, which many choices share."""
+        return self.template if not self.filler or self.filler.is_symbol else self.term
+
+    @cached_property
+    def symbols(self) -> frozenset[Term]:
+        own = symbols_in(self.template)
+        return own - {FILLER} | symbols_in(self.filler) if self.filler else own
+
+    @cached_property
+    def tag(self) -> str:
+        return (START_MARK if self.is_start else self.owner) + template_name(self.category, self.template)
+
+    @property
+    def is_start(self) -> bool:
+        return isinstance(self.category, Slash) and self.category.result == SENTENCE
+
+
+class Stock:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon, self.frames = lexicon, frames_by_family(lexicon)
+        self.unspoken = [
+            *(
+                Choice(Slash(SENTENCE, RIGHT, start.category), start.term, weight=start.weight)
+                for start in lexicon.starts
+            ),
+            *(Choice(Slash(rule.result, RIGHT, rule.source), rule.term, weight=rule.weight) for rule in lexicon.rules),
+        ]
+        listed: dict[tuple[object, ...], Choice] = {}
+        for entry, key, template in factored_entries(lexicon):
+            owner = "" if key else entry.phrase
+            choice = listed.setdefault(
+                (entry.category, template, key, owner), Choice(entry.category, template, key, owner)
+            )
+            choice.phrases[entry.phrase] = max(entry.weight, choice.phrases.get(entry.phrase, entry.weight))
+        self.listed = list(listed.values())
+        self.empties = frozenset(
+            choice.template
+            for choice in self.listed
+            if choice.template.kind >= Kind.SEQUENCE and choice.template.size == 1
+        )
+        # Each is filed under one of its symbols: its key, or else its rarest.
+        self._uses = Counter(symbol for choice in self.listed for symbol in symbols_in(choice.template))
+        self._uses.update(symbol for name in lexicon.names for symbol in symbols_in(name.filler))
+        self._filed: dict[Term | None, list[Choice]] = defaultdict(list)
+        self._names: dict[Term | None, list[Name]] = defaultdict(list)
+        for choice in (*self.unspoken, *self.listed):
+            self._filed[choice.filler or self._rarest(choice.template)].append(choice)
+        for name in lexicon.names:
+            self._names[self._rarest(name.filler)].append(name)
+        self.filed_under = lru_cache(maxsize=1 << 12)(self._filed_under)
+
+    def choices_for(self, meaning: Term) -> list[Choice]:
+        """The choices that have no symbol outside the meaning."""
+        symbols = symbols_in(meaning)
+        filed = (choice for symbol in (None, *dict.fromkeys(meaning.symbols())) for choice in self.filed_under(symbol))
+        return [choice for choice in filed if choice.symbols <= symbols]
+
+    def _rarest(self, term: Term) -> Term | None:
+        return term if term.is_symbol else min(term.symbols(), key=self._uses.__getitem__, default=None)
+
+    def _filed_under(self, symbol: Term | None) -> list[Choice]:
+        listed = self._filed.get(symbol, [])
+        choices = [*listed, *self._named(self._names.get(symbol, ()))]
+        if symbol is None:
+            return choices
+        choices += self._inferred(symbol, [choice for choice in listed if choice.filler])
+        for opening in self.lexicon.openings:
+            if _COPIED_KINDS[opening.accepts] is symbol.kind and symbol.label.strip():
+                penalty = _INFERRED * (opening.accepts == WORD)  # a word that the lexicon knows is better
+                name = Name(symbol.label, opening.family, symbol, opening.weight + penalty)
+                choices += self._named([name], is_copied=True)
+        return choices
+
+    def _named(self, names: Iterable[Name], is_copied: bool = False) -> Iterator[Choice]:
+        phrases: dict[tuple[str, Term], dict[str, float]] = defaultdict(dict)
+        for name in names:
+            phrases[name.family, name.filler][name.phrase] = name.weight
+        for (family, filler), weights in phrases.items():
+            for frame in self.frames.get(family, ()):
+                yield named_choice(frame, filler, weights, is_copied)
+
+    def _inferred(self, key: Term, listed: list[Choice]) -> Iterator[Choice]:
+        """The key's words in the frames that none of them has as an entry."""
+        taken, weights = {(choice.category, choice.template) for choice in listed}, dict[str, float]()
+        for choice in listed:
+            for phrase, weight in choice.phrases.items():
+                weights[phrase] = max(weight + _INFERRED, weights.get(phrase, weight + _INFERRED))
+        for frame in self.frames.get(self.lexicon.families[key], ()) if listed else ():
+            if (frame.category, frame.term) not in taken:
+                yield Choice(frame.category, frame.term, key, "", _in(frame, weights))
+
+
+def named_choice(frame: Frame, filler: Term, phrases: dict[str, float], is_copied: bool) -> Choice:
+    return Choice(frame.category, frame.term, filler, f"<{frame.family}>", _in(frame, phrases), is_copied=is_copied)
+
+
+def copied(opening: Opening, text: str) -> Term:
+    """What an open slot makes of a text."""
+    return make(_COPIED_KINDS[opening.accepts], text)
+
+
+@lru_cache(maxsize=1 << 14)
+def slots_for(category: Category, wanted: Category) -> list[tuple[Slash, ...]]:
+    """Each run of slots that an entry of `category` can fill to become a `wanted`."""
+    slots, found = slashes(category), list[tuple[Slash, ...]]()
+    for taken, result in enumerate([category, *(slot.result for slot in slots)]):
+        if SENTENCE in parts(result) or wanted == SENTENCE:
+            found += [tuple(slots[:taken])] * (result == wanted)
+        elif (values := accept(result, wanted) if ANY in parts(result) else accept(wanted, result)) is not None:
+            found.append(tuple([slot._replace(argument=substitute(slot.argument, values)) for slot in slots[:taken]]))
+    return found
+
+
+def _in(frame: Frame, weights: dict[str, float]) -> dict[str, float]:
+    return {phrase: weight + frame.weight for phrase, weight in weights.items()}

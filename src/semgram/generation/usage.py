@@ -1,0 +1,163 @@
+"""Counting how the training sentences use a lexicon. A grammar file keeps the counts, as rows of strings:
+
+    link, tag, slot, tag                    an entry, one of its slots, and the entry that heads the argument there
+    join, tag, word, gap, gap, tag, word    an entry and the gap before it; then the gap after it and the next entry
+    fact, ...                               how symbols go together in meanings; see facts.py
+    value, family, text                     one of the commonest values of an open slot
+    typed, word                             how a word is written, where the lexicon has it otherwise
+    capitals                                most sentences start with a capital
+
+A gap is the text between two entries: spaces, marks and empty words. Only common words are named, so that the counts
+are few and speak for the rare words too. A sentence begins with the tag of its start, and ends with an empty tag.
+"""
+
+from __future__ import annotations
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from semgram.data.tokens import plain_words
+from semgram.generation.facts import Facts
+from semgram.generation.stock import SENTENCE, Choice, Stock
+from semgram.grammar.categories import Category, Slash
+from semgram.grammar.lexicon import Lexicon
+from semgram.learning.corpus import Example
+from semgram.parsing.derivation import FORWARD, START, Derivation
+from semgram.parsing.result import Result
+from semgram.terms import Term, apply
+
+Event = tuple[str, ...]
+
+RARE, RARE_NAME = "", "Xx"  # the words of entries that are not common; a start has the first
+
+_SENTENCES, _WORDS, _VALUES = 1000, 150, 30
+_LONGEST_GAP = 60  # in characters
+
+
+class Counted(StrEnum):
+    LINK = "link"
+    JOIN = "join"
+    FACT = "fact"
+    VALUE = "value"
+    TYPED = "typed"
+    CAPITALS = "capitals"
+
+
+class _Use(NamedTuple):
+    """A choice in a derivation, with its word, its place in the text, and its arguments."""
+
+    choice: Choice
+    word: str = RARE
+    start: int = 0
+    end: int = 0
+    arguments: tuple[_Use, ...] = ()
+
+    def all(self) -> list[_Use]:
+        return [self, *[use for argument in self.arguments for use in argument.all()]]
+
+
+@lru_cache(maxsize=1 << 12)
+def word_of(phrase: str) -> str:
+    """A phrase as usage names it, whatever its case and spacing."""
+    return " ".join(plain_words(phrase)) or phrase
+
+
+def rare_word(typed: str) -> str:
+    """Rare words with a capital are told from the others, since names keep other company."""
+    return RARE_NAME if typed[:1].isupper() else RARE
+
+
+def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[str], Result]) -> dict[Event, int]:
+    """The counts, from a sample of the examples: those of it whose sentences parse to their meanings."""
+    reader, derived = _Reader(Stock(lexicon)), list[tuple[str, list[_Use]]]()
+    sample = random.Random(0).sample(examples, min(len(examples), _SENTENCES))
+    for example in sample:
+        result = parse(example.sentence)
+        derivation = result.derivation if result.term is example.term else None
+        if derivation and (root := reader.root(derivation, example.sentence)):
+            derived.append((example.sentence, root.all()))
+    every_use = [use for _, uses in derived for use in uses if use.choice.phrases]
+    typed, facts = _typed_forms(lexicon, examples), Facts(lexicon)
+    words = {use.word: rare_word(typed.get(use.word, use.word)) for use in every_use} | {RARE: RARE}
+    words |= {word: word for word, count in Counter(use.word for use in every_use).most_common(_WORDS) if count > 1}
+    usage = Counter(event for text, uses in derived for event in (*_links(uses), *_joins(text, uses, words)))
+    usage.update({(Counted.FACT, *fact) for term in {example.term for example in sample} for fact in facts.of(term)})
+    usage.update([*_values(every_use), *((Counted.TYPED, form) for form in typed.values())])
+    usage.update([(Counted.CAPITALS,)] * (2 * sum(example.sentence[:1].isupper() for example in sample) > len(sample)))
+    return {tuple(map(str, event)): count for event, count in sorted(usage.items())}
+
+
+def _links(uses: list[_Use]) -> Iterator[Event]:
+    yield Counted.LINK, SENTENCE, "0", uses[0].choice.tag
+    for use in uses:
+        for slot, argument in enumerate(use.arguments):
+            yield Counted.LINK, use.choice.tag, str(slot), argument.choice.tag
+
+
+def _joins(text: str, uses: list[_Use], words: dict[str, str]) -> Iterator[Event]:
+    spoken = [uses[0], *sorted([use for use in uses if use.choice.phrases], key=lambda use: use.start)]
+    gaps = ["", *[text[left.end : right.start] for left, right in pairwise(spoken)], text[spoken[-1].end :]]
+    tokens = [*[(use.choice.tag, words[use.word]) for use in spoken], (SENTENCE, RARE)]
+    gaps = [gap if gap == " " else re.sub(r"\s+", " ", gap) for gap in gaps]
+    for (before, gap), (left, right) in zip(pairwise(gaps), pairwise(tokens), strict=True):
+        if len(before) <= _LONGEST_GAP >= len(gap):
+            yield Counted.JOIN, *left, before, gap, *right
+
+
+def _values(uses: list[_Use]) -> Iterator[Event]:
+    values = defaultdict[str, Counter[str]](Counter)
+    for use in uses:
+        if use.choice.is_copied:
+            values[use.choice.owner[1:-1]].update(use.choice.phrases.keys())
+    for family, counts in values.items():
+        yield from ((Counted.VALUE, family, value) for value, _ in counts.most_common(_VALUES))
+
+
+def _typed_forms(lexicon: Lexicon, examples: Sequence[Example]) -> dict[str, str]:
+    """The lexicon's words that are mostly typed otherwise, inside a sentence."""
+    forms = Counter(form for example in examples for form in example.sentence.split()[1:])
+    usual = {word_of(form): form for form, _ in reversed(forms.most_common()) if form.isalpha()}
+    words = {word for some in (lexicon.entries, lexicon.names) for each in some for word in each.phrase.split()}
+    return {word: form for word, form in usual.items() if word in words and form != word}
+
+
+class _Reader:
+    """Finds the choices that a parser's derivation is made of."""
+
+    def __init__(self, stock: Stock) -> None:
+        self.stock, self._choices = stock, dict[tuple[Category, Term, str], Choice | None]()
+
+    def root(self, derivation: Derivation, text: str) -> _Use | None:
+        whole = derivation.children[0] if derivation.step == START else derivation
+        return self._unspoken(SENTENCE, derivation.term, whole, text)
+
+    def _use(self, step: Derivation, text: str) -> _Use | None:
+        if not step.children:
+            key = step.category, step.term, word_of(text[step.start : step.end])
+            if key not in self._choices:
+                self._choices[key] = self._choice(*key)
+            return _Use(choice, key[2], step.start, step.end) if (choice := self._choices[key]) else None
+        if len(step.children) == 1:
+            return self._unspoken(step.category, step.term, step.children[0], text)
+        function, argument = (self._use(child, text) for child in step.children[:: 1 if step.step == FORWARD else -1])
+        return function and argument and _Use(*function[:4], (*function.arguments, argument))
+
+    def _unspoken(self, result: Category, term: Term, child: Derivation, text: str) -> _Use | None:
+        for choice in self.stock.unspoken:
+            category = choice.category
+            fits = isinstance(category, Slash) and (category.result, category.argument) == (result, child.category)
+            if fits and apply(choice.term, child.term) is term:
+                return (argument := self._use(child, text)) and _Use(choice, arguments=(argument,))
+        return None
+
+    def _choice(self, category: Category, term: Term, word: str) -> Choice | None:
+        """The choice that has the word, or else one whose frame the parser may have guessed for it."""
+        choices = [each for each in self.stock.choices_for(term) if each.category == category and each.term is term]
+        having = (choice for choice in choices if word in map(word_of, choice.phrases))
+        return next(having, None) or next((choice for choice in choices if choice.filler), None)
