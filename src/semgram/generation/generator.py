@@ -66,10 +66,7 @@ class Generator:
     def _candidates(self, search: Search, best: int) -> Iterator[str]:
         """Sentences, nearly best first: a few derivations at a time compete with their words."""
         seen = set[str]()
-        while first := search.next_plan():
-            plans = [first]
-            while len(plans) < _PLANS + best - 1 and (plan := search.next_plan(first.score - _MARGIN * best)):
-                plans.append(plan)
+        while plans := search.next_plans(_PLANS + best - 1, _MARGIN * best):
             ranked = [
                 (plan.lexical - plan.score - wording.score, wording.text)
                 for plan in plans

@@ -1,7 +1,8 @@
 """Sampling: new pairs from random derivations.
 
-A learned lexicon puts in each slot the kinds of entry that training put there, and keeps the meanings that are well
-typed (facts.py) and the sentences whose neighbouring words training showed. Any other takes whatever fits the slot's category. Every pair is one that the parser agrees with.
+A learned lexicon puts in each slot the kinds of entry that training put there. It keeps the meanings that are well
+typed (facts.py), and the sentences whose neighbouring words training showed. Any other lexicon takes whatever fits the
+slot's category. Every pair is one that the parser agrees with.
 """
 
 import math

@@ -16,19 +16,21 @@ from itertools import count
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.generation.gaps import Assumption, with_gaps
+from semgram.generation.implied import Assumption, with_implied
 from semgram.generation.splitting import Part, Splits, may_split, outline_of, splits
 from semgram.generation.stock import SENTENCE, Choice, Stock, slots_for
 from semgram.generation.style import Style
 from semgram.grammar.agreement import side
 from semgram.grammar.categories import RIGHT, Category, Slash
-from semgram.grammar.lexicon import APPLICATION
 from semgram.limits import MAX_GENERATION_STEPS
 from semgram.terms import Term
 from semgram.terms.parts import symbols_in
 
 _USUAL_LINK = -1.5  # what an estimate allows for the choice of each entry
-_SLACK = 1.0  # how far an attempt may fall behind before the search leaves it, so that it does not dart about
+# How far an attempt may fall behind before the search leaves it. It grows with the steps taken, so that a long
+# search settles for what it is on.
+_SLACK, _SLACK_PER_STEP = 1.0, 0.003
+_STEPS_FOR_A_RIVAL = 40
 
 
 class Plan(NamedTuple):
@@ -71,9 +73,9 @@ class _Goal:
 class Search:
     def __init__(self, meaning: Term, choices: list[Choice], stock: Stock, style: Style, idleness: int) -> None:
         """`idleness` bounds the entries in a row that take up no symbol, such as `indeed => S/S {\\p.p}`."""
-        self.choices = choices if stock.lexicon.calculus == APPLICATION else with_gaps(choices)
+        self.choices = choices if style.is_learned else with_implied(choices, stock)
         self.empties, self.style, self.idleness = stock.empties, style, idleness
-        self._steps, self._serial = MAX_GENERATION_STEPS, count()
+        self._steps, self._limit, self._serial = 0, 0, count()
         self._goals: dict[_Need, _Goal] = {}
         self._ways: dict[Category, list[_Way]] = {}
         self._fitting: dict[tuple[Category, Part], list[_Way]] = {}
@@ -84,9 +86,16 @@ class Search:
                 self._estimates[symbol] = max(share, self._estimates.get(symbol, share))
         self._root = self._goal(_Need(SENTENCE, Part(meaning)))
 
-    def next_plan(self, floor: float = -math.inf) -> Plan | None:
-        """The next derivation, unless there is none that seems to score above `floor`."""
-        return self._root.found[-1] if self._advance(self._root, floor) else None
+    def next_plans(self, wanted: int, margin: float) -> list[Plan]:
+        """The next derivation, and up to `wanted` in all if others within `margin` of it are quickly found."""
+        root, known, self._limit = self._root, len(self._root.found), MAX_GENERATION_STEPS
+        if self._advance(root, -math.inf):
+            self._limit = min(self._limit, self._steps + _STEPS_FOR_A_RIVAL * wanted)
+            while len(root.found) < known + wanted and self._advance(root, root.found[known].score - margin):
+                pass
+        elif root.queue:
+            raise LimitError("the search for a sentence takes too many steps")
+        return root.found[known:]
 
     def _goal(self, need: _Need) -> _Goal:
         if (goal := self._goals.get(need)) is None:
@@ -104,20 +113,20 @@ class Search:
         if goal.queue is None:
             goal.queue = self._first_attempts(goal)
         queue, known = goal.queue, len(goal.found)
-        while queue and -queue[0][0] >= floor and len(goal.found) == known:
-            self._steps -= 1
-            if self._steps < 0:
-                raise LimitError("the search for a sentence takes too many steps")
+        while queue and -queue[0][0] >= floor and len(goal.found) == known and self._steps < self._limit:
+            self._steps += 1
             _, _, own, way, children, ranks = heappop(queue)
             if children is None:
                 self._split(goal.need, queue, own, way)
                 continue
-            rival = max(floor, -queue[0][0] if queue else floor) - _SLACK
-            score, waiting = _outlook(own, children, ranks)
-            while waiting and score >= rival and score > -math.inf:
-                self._advance(waiting, waiting.estimate - (score - rival) - 1e-9)
+            rival = max(floor, -queue[0][0] if queue else floor)
+            while True:
                 score, waiting = _outlook(own, children, ranks)
-            if waiting or score < rival:
+                lead = score - rival + _SLACK + _SLACK_PER_STEP * self._steps if score > -math.inf else score
+                if not waiting or lead < 0 or self._steps >= self._limit:
+                    break
+                self._advance(waiting, waiting.estimate - lead)
+            if waiting or lead < 0:
                 self._push(queue, own, way, children, ranks)
                 continue
             plan = _joined(score, way, [child.found[rank] for child, rank in zip(children, ranks, strict=True)])
@@ -167,7 +176,7 @@ class Search:
             found = choice.splits(part)
         else:
             found = splits(choice.term, len(way.slots), part, self.empties)
-        self._steps -= found.steps
+        self._steps += found.steps
         tag, bulk = choice.tag if self.style.is_learned else "", _bulk(part.body) if part else 0
         for split in found.splits:
             children = []

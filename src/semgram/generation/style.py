@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from semgram.generation.stock import SENTENCE, START_MARK, Choice
-from semgram.generation.usage import RARE, Counted, rare_word, word_of
+from semgram.generation.usage import RARE, Counted, text_tag, typed_form, word_of
 from semgram.grammar.lexicon import Lexicon
 
 _Contexts = Iterable[Hashable]  # the vaguest first
@@ -88,9 +88,14 @@ class Style:
     def seen_joins(self, left: Token, right: Token) -> Joins:
         """The joins in which training showed each of the two words beside that gap and the other's tag."""
         counts = self._between.counts
-        before, after = counts.get((left[:2], right.tag), ()), counts.get((left.tag, right), ())
+        before = counts.get((left.tag if self._is_new(left) else left[:2], right.tag), ())
+        after = counts.get((left.tag, right.tag if self._is_new(right) else right), ())
         joins = self.joins(left, right)
         return [join for join in joins if join[1].gap in before and join[1].gap in after] if self.is_learned else joins
+
+    def _is_new(self, token: Token) -> bool:
+        """Whether the token is a rare word, and training had none like it."""
+        return token.word == RARE and RARE not in self._words.counts.get(token.tag, ())
 
     def _add(self, event: tuple[str, ...], count: int) -> None:
         match event:
@@ -118,12 +123,11 @@ class Style:
         if not self.is_learned:
             weight -= self._heaviest + len(phrase.split())
             return Phrasing(weight, phrase, Token(_ANY_TAG), weight)
-        word, weight = word_of(phrase), _WEIGHT_SHARE * weight
+        text, word, weight = typed_form(choice, phrase, self._typed), word_of(phrase), _WEIGHT_SHARE * weight
         if word not in self._words.counts[()]:
-            word, weight = rare_word(self._typed.get(word, word)), weight + _RARE_WORD
-        text = phrase if choice.is_copied else " ".join([self._typed.get(each, each) for each in phrase.split()])
-        score = weight + math.log(self._words.probability(((), choice.tag), word))
-        return Phrasing(score, text, Token(choice.tag, word), weight)
+            word, weight = RARE, weight + _RARE_WORD
+        token = Token(text_tag(choice, text), word)
+        return Phrasing(weight + math.log(self._words.probability(((), token.tag), word)), text, token, weight)
 
     def _joins(self, left: Token, right: Token) -> Joins:
         """`right` after each gap that may follow `left`, best first, with the score of going on so."""

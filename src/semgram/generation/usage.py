@@ -16,7 +16,7 @@ from __future__ import annotations
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -34,7 +34,7 @@ from semgram.terms import Term, apply
 
 Event = tuple[str, ...]
 
-RARE, RARE_NAME = "", "Xx"  # the words of entries that are not common; a start has the first
+RARE = ""  # stands for any word that is not common
 
 _SENTENCES, _WORDS, _VALUES = 1000, 150, 30
 _LONGEST_GAP = 60  # in characters
@@ -68,9 +68,17 @@ def word_of(phrase: str) -> str:
     return " ".join(plain_words(phrase)) or phrase
 
 
-def rare_word(typed: str) -> str:
-    """Rare words with a capital are told from the others, since names keep other company."""
-    return RARE_NAME if typed[:1].isupper() else RARE
+def typed_form(choice: Choice, phrase: str, typed: Mapping[str, str]) -> str:
+    """A phrase as it is written inside a sentence. A name that training has only at the start follows its symbol."""
+    label = choice.filler.label if choice.filler else ""
+    if choice.is_copied or (phrase not in typed and label.istitle() and label.casefold() == phrase):
+        return label
+    return " ".join([typed.get(word, word) for word in phrase.split()])
+
+
+def text_tag(choice: Choice, form: str) -> str:
+    """In joins, words with a capital have a tag apart, since names keep other company."""
+    return choice.tag + "*" * form[:1].isupper()
 
 
 def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[str], Result]) -> dict[Event, int]:
@@ -84,9 +92,8 @@ def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[
             derived.append((example.sentence, root.all()))
     every_use = [use for _, uses in derived for use in uses if use.choice.phrases]
     typed, facts = _typed_forms(lexicon, examples), Facts(lexicon)
-    words = {use.word: rare_word(typed.get(use.word, use.word)) for use in every_use} | {RARE: RARE}
-    words |= {word: word for word, count in Counter(use.word for use in every_use).most_common(_WORDS) if count > 1}
-    usage = Counter(event for text, uses in derived for event in (*_links(uses), *_joins(text, uses, words)))
+    common = {word for word, count in Counter(use.word for use in every_use).most_common(_WORDS) if count > 1}
+    usage = Counter(event for text, uses in derived for event in (*_links(uses), *_joins(text, uses, common, typed)))
     usage.update({(Counted.FACT, *fact) for term in {example.term for example in sample} for fact in facts.of(term)})
     usage.update([*_values(every_use), *((Counted.TYPED, form) for form in typed.values())])
     usage.update([(Counted.CAPITALS,)] * (2 * sum(example.sentence[:1].isupper() for example in sample) > len(sample)))
@@ -100,10 +107,14 @@ def _links(uses: list[_Use]) -> Iterator[Event]:
             yield Counted.LINK, use.choice.tag, str(slot), argument.choice.tag
 
 
-def _joins(text: str, uses: list[_Use], words: dict[str, str]) -> Iterator[Event]:
+def _joins(text: str, uses: list[_Use], common: set[str], typed: dict[str, str]) -> Iterator[Event]:
+    def token(use: _Use) -> tuple[str, str]:
+        tag = text_tag(use.choice, typed_form(use.choice, use.word, typed))
+        return tag, use.word if use.word in common else RARE
+
     spoken = [uses[0], *sorted([use for use in uses if use.choice.phrases], key=lambda use: use.start)]
     gaps = ["", *[text[left.end : right.start] for left, right in pairwise(spoken)], text[spoken[-1].end :]]
-    tokens = [*[(use.choice.tag, words[use.word]) for use in spoken], (SENTENCE, RARE)]
+    tokens = [*map(token, spoken), (SENTENCE, RARE)]
     gaps = [gap if gap == " " else re.sub(r"\s+", " ", gap) for gap in gaps]
     for (before, gap), (left, right) in zip(pairwise(gaps), pairwise(tokens), strict=True):
         if len(before) <= _LONGEST_GAP >= len(gap):
@@ -121,8 +132,8 @@ def _values(uses: list[_Use]) -> Iterator[Event]:
 
 def _typed_forms(lexicon: Lexicon, examples: Sequence[Example]) -> dict[str, str]:
     """The lexicon's words that are mostly typed otherwise, inside a sentence."""
-    forms = Counter(form for example in examples for form in example.sentence.split()[1:])
-    usual = {word_of(form): form for form, _ in reversed(forms.most_common()) if form.isalpha()}
+    forms = Counter(re.findall(r"(?<=\w )\w+", "\n".join([example.sentence for example in examples])))
+    usual = {word_of(form): form for form, _ in reversed(forms.most_common())}
     words = {word for some in (lexicon.entries, lexicon.names) for each in some for word in each.phrase.split()}
     return {word: form for word, form in usual.items() if word in words and form != word}
 
