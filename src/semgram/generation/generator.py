@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from semgram.errors import LimitError
+from semgram.generation.fluency import Fluency
 from semgram.generation.search import Search
 from semgram.generation.stock import Stock
-from semgram.generation.style import Style
 from semgram.generation.wording import wordings
 from semgram.grammar.lexicon import Lexicon
 from semgram.parsing.result import Result
@@ -38,7 +38,7 @@ class Generation:
 
 class Generator:
     def __init__(self, lexicon: Lexicon, parse: Callable[[str], Result]) -> None:
-        self.parse, self.stock, self.style = parse, Stock(lexicon), Style(lexicon)
+        self.parse, self.stock, self.fluency = parse, Stock(lexicon), Fluency(lexicon)
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:
         choices = self.stock.choices_for(meaning)
@@ -47,7 +47,7 @@ class Generator:
             return Generation(reason=f"no words for: {', '.join(missing[:10])}")
         sentences, failures, reason = list[str](), list[Result](), "the entries do not combine into this meaning"
         try:
-            search = Search(meaning, choices, self.stock, self.style, min(_IDLENESS + best, _MAX_IDLENESS))
+            search = Search(meaning, choices, self.stock, self.fluency, min(_IDLENESS + best, _MAX_IDLENESS))
             for sentence in self._candidates(search, best):
                 if (result := self.parse(sentence)).term is meaning:
                     sentences.append(sentence)
@@ -71,7 +71,7 @@ class Generator:
                 (plan.lexical - plan.score - wording.score, wording.text)
                 for plan in plans
                 for wording in wordings(
-                    plan.choices, self.style, max(best, _WIDTH), max(best, _BREADTH), self.style.joins
+                    plan.choices, self.fluency, max(best, _WIDTH), max(best, _BREADTH), self.fluency.joins
                 )
             ]
             for _, sentence in sorted(ranked, key=lambda scored: scored[0]):

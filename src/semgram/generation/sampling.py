@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from semgram.errors import LimitError
 from semgram.generation.facts import Facts
+from semgram.generation.fluency import Joins, Token
 from semgram.generation.generator import Generator, is_one_line
 from semgram.generation.search import joined_choices
 from semgram.generation.stock import SENTENCE, Choice, copied, named_choice, slots_for
-from semgram.generation.style import Joins, Token
 from semgram.generation.usage import Counted
 from semgram.generation.wording import wordings
 from semgram.grammar.categories import Category, Slash
@@ -55,7 +55,7 @@ class _DeadEnd(Exception):
 
 class Sampler:
     def __init__(self, generator: Generator, seed: int) -> None:
-        self.parse, self.stock, self.style = generator.parse, generator.stock, generator.style
+        self.parse, self.stock, self.fluency = generator.parse, generator.stock, generator.fluency
         self._random, lexicon = random.Random(seed), self.stock.lexicon
         self._facts, self._known = Facts(lexicon), {event[1:] for event in lexicon.usage if event[0] == Counted.FACT}
         self._kinds = [*self._listed_kinds(), *self._named_kinds()]
@@ -88,19 +88,19 @@ class Sampler:
             return None
         if self._known and not self._facts.of(meaning) <= self._known:
             return None
-        found = wordings(choices, self.style, _WIDTH, _BREADTH, self._joins)
+        found = wordings(choices, self.fluency, _WIDTH, _BREADTH, self._joins)
         return (found[0].text, meaning, choices) if found and is_one_line(found[0].text) else None
 
     def _joins(self, left: Token, right: Token) -> Joins:
         """With Gumbel noise on the scores, taking the best is drawing at random."""
         noisy = [
             (score - math.log(self._random.expovariate(1) + 1e-300), token)
-            for score, token in self.style.seen_joins(left, right)
+            for score, token in self.fluency.seen_joins(left, right)
         ]
         return sorted(noisy, reverse=True)
 
     def _derive(self, category: Category, parent: str, slot: int, depth: int) -> tuple[tuple[Choice, ...], Term]:
-        key = (category, parent, slot) if self.style.is_learned else (category, "", depth)
+        key = (category, parent, slot) if self.fluency.is_learned else (category, "", depth)
         if key not in self._options:
             self._options[key] = self._weighted_options(*key)
         options, weights = self._options[key]
@@ -116,8 +116,8 @@ class Sampler:
     def _weighted_options(self, category: Category, parent: str, place: int) -> tuple[list[_Option], list[float]]:
         """`place` is the slot of a learned entry, or else the depth."""
         options = [_Option(kind, slots) for kind in self._kinds for slots in slots_for(kind.example.category, category)]
-        if self.style.is_learned:
-            counts = self.style.links.counts.get((parent, str(place)), {})
+        if self.fluency.is_learned:
+            counts = self.fluency.links.counts.get((parent, str(place)), {})
             options = [option for option in options if option.kind.example.tag in counts]
             return options, list(accumulate(counts[option.kind.example.tag] ** _FLATTENING for option in options))
         return options, list(accumulate(_DECAY ** (place * len(option.slots)) for option in options))
@@ -125,9 +125,9 @@ class Sampler:
     def _listed_kinds(self) -> Iterator[_Kind]:
         groups = defaultdict[object, list[Choice]](list)
         for choice in (*self.stock.unspoken, *self.stock.listed):
-            groups[choice.tag if self.style.is_learned else choice.category].append(choice)
+            groups[choice.tag if self.fluency.is_learned else choice.category].append(choice)
         for choices in groups.values():
-            scores = list(map(self.style.score, choices))
+            scores = list(map(self.fluency.score, choices))
             weights = list(accumulate(math.exp(_FLATTENING * (score - max(scores))) for score in scores))
             yield _Kind(choices[0], self._drawer(choices, weights))
 

@@ -16,10 +16,10 @@ from itertools import count
 from typing import NamedTuple
 
 from semgram.errors import LimitError
+from semgram.generation.fluency import Fluency
 from semgram.generation.implied import Assumption, with_implied
 from semgram.generation.splitting import Part, Splits, may_split, outline_of, splits
 from semgram.generation.stock import SENTENCE, Choice, Stock, slots_for
-from semgram.generation.style import Style
 from semgram.grammar.agreement import side
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.limits import MAX_GENERATION_STEPS
@@ -71,10 +71,10 @@ class _Goal:
 
 
 class Search:
-    def __init__(self, meaning: Term, choices: list[Choice], stock: Stock, style: Style, idleness: int) -> None:
+    def __init__(self, meaning: Term, choices: list[Choice], stock: Stock, fluency: Fluency, idleness: int) -> None:
         """`idleness` bounds the entries in a row that take up no symbol, such as `indeed => S/S {\\p.p}`."""
-        self.choices = choices if style.is_learned else with_implied(choices, stock)
-        self.empties, self.style, self.idleness = stock.empties, style, idleness
+        self.choices = choices if fluency.is_learned else with_implied(choices, stock)
+        self.empties, self.fluency, self.idleness = stock.empties, fluency, idleness
         self._steps, self._limit, self._serial = 0, 0, count()
         self._goals: dict[_Need, _Goal] = {}
         self._ways: dict[Category, list[_Way]] = {}
@@ -82,7 +82,7 @@ class Search:
         self._estimates: dict[Term, float] = {}
         for choice in self.choices:
             for symbol in choice.symbols:
-                share = (style.score(choice) + _USUAL_LINK * style.is_learned) / len(choice.symbols)
+                share = (fluency.score(choice) + _USUAL_LINK * fluency.is_learned) / len(choice.symbols)
                 self._estimates[symbol] = max(share, self._estimates.get(symbol, share))
         self._root = self._goal(_Need(SENTENCE, Part(meaning)))
 
@@ -140,9 +140,9 @@ class Search:
 
     def _first_attempts(self, goal: _Goal) -> list[_Attempt]:
         category, part, parent, slot, _ = goal.need
-        link, serial, attempts = self.style.link, self._serial, list[_Attempt]()
+        link, serial, attempts = self.fluency.link, self._serial, list[_Attempt]()
         for way in self._ways_to(category, part) if part else self._all_ways(category):
-            own = way.score + link(parent, slot, way.choice.tag) if self.style.is_learned else way.score
+            own = way.score + link(parent, slot, way.choice.tag) if self.fluency.is_learned else way.score
             rest = goal.estimate - way.estimate if part and way.slots else 0.0
             attempts.append((-own - rest, next(serial), own, way, None, ()))
         heapify(attempts)
@@ -151,7 +151,7 @@ class Search:
     def _all_ways(self, category: Category) -> list[_Way]:
         if category not in self._ways:
             self._ways[category] = [
-                _Way(choice, slots, self.style.score(choice), math.fsum(map(self._estimate, choice.symbols)))
+                _Way(choice, slots, self.fluency.score(choice), math.fsum(map(self._estimate, choice.symbols)))
                 for choice in self.choices
                 for slots in slots_for(choice.category, category)
             ]
@@ -177,7 +177,7 @@ class Search:
         else:
             found = splits(choice.term, len(way.slots), part, self.empties)
         self._steps += found.steps
-        tag, bulk = choice.tag if self.style.is_learned else "", _bulk(part.body) if part else 0
+        tag, bulk = choice.tag if self.fluency.is_learned else "", _bulk(part.body) if part else 0
         for split in found.splits:
             children = []
             for slot, argument in enumerate(split):

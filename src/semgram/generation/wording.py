@@ -5,8 +5,8 @@ from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
+from semgram.generation.fluency import END, Fluency, Joins, Phrasing, Token
 from semgram.generation.stock import Choice
-from semgram.generation.style import END, Joins, Phrasing, Style, Token
 
 _ENDING = Phrasing(0.0, "", END, 0.0)
 
@@ -18,7 +18,7 @@ class Wording(NamedTuple):
 
 
 def wordings(
-    choices: Sequence[Choice], style: Style, width: int, breadth: int, joins: Callable[[Token, Token], Joins]
+    choices: Sequence[Choice], fluency: Fluency, width: int, breadth: int, joins: Callable[[Token, Token], Joins]
 ) -> list[Wording]:
     """The best sentences that a beam of this `width` finds, trying `breadth` phrases for each choice."""
     start, *spoken = choices
@@ -26,11 +26,11 @@ def wordings(
     for choice in (*spoken, None):
         options = [
             (score + phrasing.weight + join, text, token, phrasing.text)
-            for phrasing in (style.phrasings(choice)[:breadth] if choice else [_ENDING])
+            for phrasing in (fluency.phrasings(choice)[:breadth] if choice else [_ENDING])
             for score, text, last in beam
             for join, token in joins(last, phrasing.token)[:width]
         ]
-        may_capitalise = style.has_capitals and not (choice and choice.is_copied)
+        may_capitalise = fluency.has_capitals and not (choice and choice.is_copied)
         beam = [
             Wording(score, _extended(text, token.gap, phrase, may_capitalise), token)
             for score, text, token, phrase in nlargest(width, options, key=itemgetter(0))

@@ -67,7 +67,7 @@ class Distribution:
         return probability
 
 
-class Style:
+class Fluency:
     def __init__(self, lexicon: Lexicon) -> None:
         self.links, self._gaps, self._tags, self._words, self._between = (Distribution() for _ in range(5))
         self._typed: dict[str, str] = {}
