@@ -1,0 +1,239 @@
+"""The Python API: learn or load a grammar, then parse with it."""
+
+import copy
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Self
+
+from semgram.data.files import FilePath, is_text, read_text, write_text
+from semgram.data.rows import ANY_COLUMNS, Columns
+from semgram.errors import LimitError, SemgramError
+from semgram.grammar.classes import with_meanings
+from semgram.grammar.lexicon import APPLICATION, Lexicon
+from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
+from semgram.grammar.names import add_names
+from semgram.grammar.nltk_file import is_nltk, read_nltk
+from semgram.grammar.tree_file import is_tree_grammar, read_rules
+from semgram.grammar.tree_lexicon import to_lexicon
+from semgram.learning.corpus import Corpus, Example, Progress, Report
+from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
+from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning
+from semgram.limits import MAX_READINGS
+from semgram.parallel import parallel_map
+from semgram.parsing.result import Result
+from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calculus
+
+if TYPE_CHECKING:
+    from semgram.generation.generator import Generation, Generator
+    from semgram.generation.sampling import Pair
+    from semgram.parsing.parser import Parser
+
+STATISTICAL, EXACT = LEARNERS = ("statistical", "exact")
+SENTENCES_PER_BATCH = 250
+
+_log = logging.getLogger(__name__)
+
+
+class Grammar:
+    """A lexicon, ready to use. Several threads may share one."""
+
+    def __init__(self, lexicon: Lexicon, report: Report | None = None) -> None:
+        self.lexicon, self.report = lexicon, report
+
+    def parse(self, sentence: str, *, best: int = 1, min_confidence: float | None = None) -> Result:
+        """Up to `best` distinct meanings of a sentence, or why it has none."""
+        if not 1 <= best <= MAX_READINGS:
+            raise LimitError(f"cannot give {best:,} meanings: ask for 1 to {MAX_READINGS:,}")
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise SemgramError(f"the least confidence must be from 0 to 1, not {min_confidence}")
+        if not is_text(sentence):
+            return Result(sentence, reason="the sentence is not UTF-8 text")
+        return self._parser.parse(sentence, best, min_confidence)
+
+    def parse_all(
+        self, sentences: Iterable[str], *, best: int = 1, min_confidence: float | None = None, jobs: int = 1
+    ) -> Iterator[Result]:
+        """The result of each sentence in turn, worked out by `jobs` processes."""
+        if isinstance(sentences, str):
+            raise TypeError("parse_all takes sentences; parse takes one")
+        parse = partial(self.parse, best=best, min_confidence=min_confidence)
+        return parallel_map(parse, sentences, jobs, SENTENCES_PER_BATCH)
+
+    def generate(self, meaning: object, *, best: int = 1) -> "Generation":
+        """Up to `best` sentences that parse to a meaning, which is text or a JSON value; or why there are none."""
+        return self._generator.generate(read_meaning(meaning, self.lexicon.notation), best)
+
+    def sample(self, count: int, *, seed: int = 0) -> Iterator["Pair"]:
+        """Random (sentence, meaning) pairs with distinct sentences: `count` of them, or all that can be found."""
+        from semgram.generation.sampling import Sampler
+
+        return islice(Sampler(self._generator, seed).pairs(), count)
+
+    def with_names(self, names: Source) -> Self:
+        """A grammar that also knows these (phrase, meaning, optional class) names."""
+        grammar = copy.copy(self)
+        grammar.lexicon = add_names(self.lexicon, read_examples(names, self.lexicon.notation))
+        families = {frame.family for frame in self.lexicon.frames}
+        for family, count in Counter(name.family for name in grammar.lexicon.names[len(self.lexicon.names) :]).items():
+            if family not in families:
+                _log.warning(
+                    "the grammar has no use for the class %r, so %s of the names cannot be parsed", family, count
+                )
+        return grammar
+
+    def with_rules(self, rules: str) -> Self:
+        """A grammar whose phrases combine by `application`, by `composition` too, or by the `lambek` calculus."""
+        grammar = copy.copy(self)
+        grammar.lexicon = with_calculus(self.lexicon, rules)
+        return grammar
+
+    def evaluate(
+        self, pairs: Source, *, columns: Columns = ANY_COLUMNS, min_confidence: float | None = None, jobs: int = 1
+    ) -> Evaluation:
+        """How the grammar's answers compare with the pairs' meanings."""
+        return Evaluation(self._judge(read_examples(pairs, self.lexicon.notation, columns), min_confidence, jobs))
+
+    def save(self, path: FilePath) -> None:
+        write_text(path, write_lexicon(self.lexicon))
+
+    def export(self, to: str) -> str:
+        """The text of a CCG lexicon for `nltk`, or of the grammar of the meanings in `lark` or `gbnf`."""
+        from semgram.export import export
+
+        return export(self.lexicon, to)
+
+    def __repr__(self) -> str:
+        return f"<Grammar of {len(self.lexicon.entries):,} entries in {self.lexicon.notation.name} notation>"
+
+    def _repr_html_(self) -> str:
+        from semgram.display.markup import lexicon_html
+
+        return lexicon_html(self.lexicon)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy builds its own parser and generator."""
+        return {name: value for name, value in vars(self).items() if name not in ("_parser", "_generator")}
+
+    def _judge(self, examples: list[Example], min_confidence: float | None, jobs: int = 1) -> list[Outcome]:
+        outcome = partial(judge, partial(self.parse, min_confidence=min_confidence), self.lexicon.notation)
+        return list(parallel_map(outcome, examples, jobs, SENTENCES_PER_BATCH))
+
+    @cached_property
+    def _parser(self) -> "Parser | SymbolicParser":
+        if needs_symbolic(self.lexicon):
+            return SymbolicParser(self.lexicon)
+        from semgram.parsing.parser import Parser  # numba takes long to import
+
+        return Parser(self.lexicon)
+
+    @cached_property
+    def _generator(self) -> "Generator":
+        from semgram.generation.generator import Generator
+
+        return Generator(self.lexicon, self.parse)
+
+
+def load(path: FilePath) -> Grammar:
+    """The grammar in a file of semgram's format, of NLTK's for CCG lexicons, or of a tree grammar of pairs."""
+    text = read_text(path)
+    if is_tree_grammar(text):
+        return Grammar(to_lexicon(read_rules(text, str(path))))
+    return Grammar((read_nltk if is_nltk(text) else read_lexicon)(text, str(path)))
+
+
+def learn(
+    pairs: Source,
+    *,
+    names: Source = (),
+    notation: str | None = None,
+    unordered: Sequence[str] = (),
+    columns: Columns = ANY_COLUMNS,
+    learner: str = STATISTICAL,
+    start_from: Grammar | FilePath | None = None,
+    rules: str | None = None,
+    trace: Callable[[str], None] | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Grammar:
+    """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files.
+
+    The `exact` learner can also learn under wider `rules`, and gives each line of its reasoning to `trace`.
+    """
+    _check_learner(learner)
+    if learner == STATISTICAL and (trace or start_from or rules not in (None, APPLICATION)):
+        raise SemgramError("only the exact learner has a trace, a lexicon to start from, or rules beyond application")
+    corpus = read_corpus(pairs, names, notation, unordered, columns)
+    if learner == STATISTICAL:
+        grammar = _with_usage(_learn(corpus, progress, jobs), corpus)
+    else:
+        grammar = _learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress)
+    grammar.report = (grammar.report or Report()).including(corpus.set_aside)
+    return grammar
+
+
+def starting_lexicon(start_from: Grammar | FilePath | None, rules: str | None) -> Lexicon:
+    if start_from is not None and not isinstance(start_from, Grammar):
+        start_from = load(start_from)
+    lexicon = start_from.lexicon if start_from else Lexicon()
+    return with_calculus(lexicon, rules) if rules else lexicon
+
+
+def cross_validate(
+    pairs: Source,
+    folds: int,
+    *,
+    names: Source = (),
+    notation: str | None = None,
+    unordered: Sequence[str] = (),
+    columns: Columns = ANY_COLUMNS,
+    learner: str = STATISTICAL,
+    min_confidence: float | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """The outcome of each pair, parsed by a grammar that was learned from the other folds."""
+    _check_learner(learner)
+    corpus, outcomes = read_corpus(pairs, names, notation, unordered, columns), list[Outcome]()
+    for example in corpus.set_aside:
+        _log.warning("%s: set aside as too long", example.place)
+    for fold in parallel_map(partial(_test_fold, learner, min_confidence), split(corpus, folds), jobs):
+        outcomes += fold
+        if progress:
+            progress("cross-validating", len(outcomes) / len(corpus.examples))
+    return Evaluation(in_order_of(corpus.examples, outcomes))
+
+
+def _check_learner(learner: str) -> None:
+    if learner not in LEARNERS:
+        raise SemgramError(f"there is no learner {learner!r}; choose from {', '.join(LEARNERS)}")
+
+
+def _learn_exactly(
+    corpus: Corpus, start: Lexicon, trace: Callable[[str], None] | None = None, progress: Progress | None = None
+) -> Grammar:
+    from semgram.learning.exact import learn_exactly
+
+    return Grammar(*learn_exactly(corpus, start, trace, progress))
+
+
+def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Grammar:
+    from semgram.learning.statistical import learn_lexicon
+
+    lexicon, report = learn_lexicon(corpus, progress, jobs)
+    return Grammar(with_meanings(lexicon, [example.term for example in corpus.examples]), report)
+
+
+def _with_usage(grammar: Grammar, corpus: Corpus) -> Grammar:
+    from semgram.generation.usage import count_usage
+
+    grammar.lexicon.usage = count_usage(grammar.lexicon, corpus.examples, partial(grammar.parse, min_confidence=0))
+    return grammar
+
+
+def _test_fold(learner: str, min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:
+    corpus, held_out = fold
+    grammar = _learn(corpus) if learner == STATISTICAL else _learn_exactly(corpus, Lexicon())
+    return grammar._judge(held_out, min_confidence)
