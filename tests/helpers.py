@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import unicodedata
+from functools import partial
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -50,7 +52,7 @@ def run_apart(*arguments, **options):
 
 
 term = LOGIC.read
-texts = st.sampled_from(AWKWARD) | st.text(max_size=6)
+texts = st.sampled_from(AWKWARD) | st.text(max_size=6).filter(partial(unicodedata.is_normalized, "NFC"))
 numbers = st.sampled_from(["0", "7", "-18.5", "1e3"]).map(terms.number)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from semgram import Columns, ReadError
 from semgram.learning.sources import read_corpus
+from semgram.terms import string
 
 PAIRS = [("Zoé runs", "run(zoé)"), ("Ann sees Bob", "see(ann,bob)")]
 TSV = "Zoé runs\trun(zoé)\nAnn sees Bob\tsee(ann,bob)\n"
@@ -69,6 +70,28 @@ def test_a_spreadsheets_doubled_quotes_are_undone_and_reported(write, caplog):
 def test_a_meaning_may_be_a_json_value(write):
     path = write("a.jsonl", '{"sentence": "dim", "meaning": {"level": 1.50}}')
     assert pairs_in(path) == [("dim", '{"level": 1.50}')]
+
+
+def test_escaped_accents_are_composed_too(write):
+    path = write("a.jsonl", r'{"sentence": "Zoe\u0301", "meaning": {"who": "Zoe\u0301"}}')
+    assert pairs_in(path) == [("Zoé", '{"who": "Zoé"}')]
+
+
+def test_rows_may_be_dictionaries():
+    assert pairs_in([{"id": 1, "lf": meaning, "text": sentence} for sentence, meaning in PAIRS], meaning="lf") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", 'den\t"the den"\troom'),
+        ("a.csv", 'Name,Meaning,Class\nden,"the den",room'),
+        ("a.jsonl", '{"phrase": "den", "meaning": "the den", "class": "room"}'),
+    ],
+)
+def test_a_names_string_needs_no_quote_marks_in_json(write, name, content):
+    corpus = read_corpus([("go", {"room": "hall"})], write(name, content), None, (), Columns())
+    assert [name[:3] for name in corpus.names] == [("den", string("the den"), "room")]
 
 
 def test_files_and_rows_mix(write):

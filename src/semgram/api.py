@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
@@ -20,7 +21,7 @@ from semgram.grammar.tree_file import is_tree_grammar, read_rules
 from semgram.grammar.tree_lexicon import to_lexicon
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
-from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning
+from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning, read_names
 from semgram.limits import MAX_READINGS
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
@@ -75,7 +76,7 @@ class Grammar:
     def with_names(self, names: Source) -> Self:
         """A grammar that also knows these (phrase, meaning, optional class) names."""
         grammar = copy.copy(self)
-        grammar.lexicon = add_names(self.lexicon, read_examples(names, self.lexicon.notation))
+        grammar.lexicon = add_names(self.lexicon, read_names(names, self.lexicon.notation))
         families = {frame.family for frame in self.lexicon.frames}
         for family, count in Counter(name.family for name in grammar.lexicon.names[len(self.lexicon.names) :]).items():
             if family not in families:
@@ -138,7 +139,7 @@ class Grammar:
 
 def load(path: FilePath) -> Grammar:
     """The grammar in a file of semgram's format, of NLTK's for CCG lexicons, or of a tree grammar of pairs."""
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))
     if is_tree_grammar(text):
         return Grammar(to_lexicon(read_rules(text, str(path))))
     return Grammar((read_nltk if is_nltk(text) else read_lexicon)(text, str(path)))

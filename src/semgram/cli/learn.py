@@ -54,6 +54,8 @@ def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bo
         *_listed("Not explained by the grammar, so worth checking", report.unexplained),
     ):
         tell(line)
+    if len(report.unexplained) > _LINES_SHOWN:
+        tell("`semgram eval GRAMMAR PAIRS --errors` lists them all.")
 
 
 def _listed(title: str, examples: list[Example]) -> Iterator[str]:

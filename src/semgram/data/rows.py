@@ -42,7 +42,7 @@ class Columns(NamedTuple):
 
 
 ANY_COLUMNS = Columns()
-_USUAL_NAMES = (["sentence", "utterance", "text", "phrase"], ["meaning"], ["label", "class"])
+_USUAL_NAMES = (["sentence", "utterance", "text", "phrase", "name"], ["meaning"], ["label", "class"])
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -18,8 +18,9 @@ from semgram.notations import Notation, choose_notation
 from semgram.notations.base import ALL_HEADS
 from semgram.terms import Term, hole
 
-# A file, or any mixture of files and (sentence, meaning, optional label) rows. A meaning is text or a JSON value.
-Source = FilePath | Iterable[FilePath | Sequence[object]]
+# A file, or any mixture of files and (sentence, meaning, optional label) rows or dictionaries.
+# A meaning is text or a JSON value.
+Source = FilePath | Iterable[FilePath | Sequence[object] | Mapping[str, object]]
 
 _FAULTS_SHOWN = 5
 _is_word = re.compile(r"[\w .-]+").fullmatch
@@ -39,14 +40,18 @@ def read_corpus(
     chosen = choose_notation([row.meaning for row in rows], notation, [head.strip() for head in heads if head])
     _warn_of_header(rows)
     set_aside: list[Example] = []
-    if not (examples := _examples(rows, chosen, set_aside)):
-        _examples(rows, chosen)  # to raise the limits' errors
+    if not (examples := _examples(rows, chosen, chosen.read, set_aside)):
+        _examples(rows, chosen, chosen.read)  # to raise the limits' errors
     _warn_of_absent_heads(chosen, rows)
-    return Corpus(examples, read_examples(names, chosen), chosen, set_aside)
+    return Corpus(examples, read_names(names, chosen), chosen, set_aside)
 
 
 def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COLUMNS) -> list[Example]:
-    return _examples(_rows(source, columns), notation)
+    return _examples(_rows(source, columns), notation, notation.read)
+
+
+def read_names(source: Source, notation: Notation) -> list[Example]:
+    return _examples(_rows(source, ANY_COLUMNS), notation, notation.read_name)
 
 
 def read_meaning(meaning: object, notation: Notation) -> Term:
@@ -63,14 +68,20 @@ def _text_of(meaning: object) -> str:
 
 def _rows(source: Source, columns: Columns) -> Iterator[Row]:
     for number, item in enumerate([source] if isinstance(source, str | os.PathLike) else source, 1):
-        rows = read_rows(item, columns) if isinstance(item, str | os.PathLike) else [_row(item, Place("", number, 1))]
-        yield from map(_tidied, rows)
+        if isinstance(item, str | os.PathLike):
+            yield from map(_tidied, read_rows(item, columns))
+        else:
+            yield _tidied(_row(item, columns, Place("", number, 1)))
 
 
-def _row(item: Sequence[object], place: Place) -> Row:
+def _row(item: Sequence[object] | Mapping[str, object], columns: Columns, place: Place) -> Row:
+    if isinstance(item, Mapping):
+        keys, values = list(map(str, item)), list(item.values())
+        columns.require(positions := columns.find(keys), keys, Place("", place.line))
+        item = [values[position] for position in positions if position is not None]
     match item:
         case [str(sentence), meaning, *rest] if len(rest) < 2:
-            return Row(sentence, _text_of(meaning), str(rest[0]) if rest else "", place)
+            return Row(sentence, _text_of(meaning), "".join(str(label) for label in rest if label is not None), place)
     raise ReadError("expected a path, or a sentence with its meaning and an optional label", Place("", place.line))
 
 
@@ -82,9 +93,11 @@ def _tidied(row: Row) -> Row:
     return Row(sentence, meaning, label, place)
 
 
-def _examples(rows: Iterable[Row], notation: Notation, set_aside: list[Example] | None = None) -> list[Example]:
+def _examples(
+    rows: Iterable[Row], notation: Notation, read: Callable[[str], Term], set_aside: list[Example] | None = None
+) -> list[Example]:
     """The rows as examples. A row past a limit goes to `set_aside` if there is one, and is otherwise a fault."""
-    examples, faults, read = list[Example](), list[SemgramError](), cache(notation.read)
+    examples, faults, read = list[Example](), list[SemgramError](), cache(read)
     for row in rows:
         line = Place(row.place.file, row.place.line)
         if not (row.sentence and row.meaning):

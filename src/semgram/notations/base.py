@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,8 +16,9 @@ from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, n
 from semgram.terms.term import BAG, within_size
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
-DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
-STRING = DOUBLE_QUOTED + r"|'(?:[^'\\]|\\.)*'"
+# No string starts after a backslash: trying each escaped mark of an unclosed one would take quadratic time.
+DOUBLE_QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*"'
+STRING = DOUBLE_QUOTED + r"|(?<!\\)'(?:[^'\\]|\\.)*'"
 ALL_HEADS = "all"
 POSITION = role("@")
 
@@ -41,6 +43,10 @@ class Notation(ABC):
         if len(text) > MAX_MEANING_CHARACTERS:
             raise LimitError(f"the meaning is longer than {MAX_MEANING_CHARACTERS:,} characters")
         return within_size(self._read(text))
+
+    def read_name(self, text: str) -> Term:
+        """The meaning of a name."""
+        return self.read(text)
 
     def write(self, term: Term, ranks: Ranks | None = None) -> str:
         """The text of `term`. Unordered children come in the order that `ranks` gives their symbols."""
@@ -136,7 +142,10 @@ def atom(token: str) -> Term:
 
 
 def unquote(token: str) -> str:
-    """The text inside any pair of quote marks, with JSON's escapes. An unknown escape stays as it is."""
+    """The text inside any pair of quote marks, with JSON's escapes. An unknown escape stays as it is.
+
+    Escaped accents are composed, as those in a file are.
+    """
 
     def unescape(match: re.Match[str]) -> str:
         escape = match[1]
@@ -144,7 +153,8 @@ def unquote(token: str) -> str:
             return str(json.loads(f'"{match[0]}"'))
         return _ESCAPES.get(escape, escape if escape in "\\/\"'`" else match[0])
 
-    return _ESCAPE.sub(unescape, token[1:-1])
+    text = token[1:-1]
+    return unicodedata.normalize("NFC", _ESCAPE.sub(unescape, text)) if "\\" in text else text
 
 
 def quote(text: str, mark: str = '"') -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Notation, Ranks, Scanner, atom, commonest, unquote
-from semgram.terms import LIST, RECORD, Kind, Term, apply, bag, role, sequence
+from semgram.terms import LIST, RECORD, Kind, Term, apply, bag, role, sequence, string
 
 _TOKEN = re.compile(rf"{DOUBLE_QUOTED}|{NUMBER}|\w+|\S")
 _is_number = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?").fullmatch
@@ -28,6 +28,10 @@ class Json(Notation):
         comma, colon = commonest(r"(, ?)", texts, ", "), commonest(r"(: ?)", texts, ": ")
         return replace(self, comma=comma, colon=colon, keys=tuple(dict.fromkeys(keys)))
 
+    def read_name(self, text: str) -> Term:
+        """A name's string needs no quote marks, which CSV and JSON Lines would take off."""
+        return self.read(text) if text[:1] in '{["' or text in _KEYWORDS or _is_number(text) else string(text)
+
     def _read(self, text: str) -> Term:
         # The standard reader would lose how numbers are written, and has no limit on nesting.
         scanner = Scanner(_TOKEN, text)
@@ -42,18 +46,19 @@ class Json(Notation):
         if not scanner.accept("{", "["):
             scanner.fail("a JSON value")
         scanner.descend()
-        closer, items = "}" if token == "{" else "]", list[Term]()
+        closer, items, keys = "}" if token == "{" else "]", list[Term](), set[Term]()
         while not scanner.accept(closer):
             if items and not scanner.accept(","):
                 scanner.fail(f"',' or {closer!r}")
-            items.append(self._field(scanner, items) if token == "{" else self._value(scanner))
+            items.append(self._field(scanner, keys) if token == "{" else self._value(scanner))
         scanner.ascend()
         return bag(RECORD, items) if token == "{" else apply(LIST, sequence(items))
 
-    def _field(self, scanner: Scanner, earlier: list[Term]) -> Term:
+    def _field(self, scanner: Scanner, keys: set[Term]) -> Term:
         key = role(unquote(scanner.token)) if _is_string(scanner.token) else scanner.fail("a key in double quotes")
-        if any(field.head is key for field in earlier):
+        if key in keys:
             scanner.fail("a key that the object does not have yet")
+        keys.add(key)
         scanner.take()
         scanner.expect(":")
         return apply(key, self._value(scanner))
