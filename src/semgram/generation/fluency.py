@@ -8,10 +8,12 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from semgram.generation.stock import SENTENCE, START_MARK, Choice
-from semgram.generation.usage import RARE, Counted, text_tag, typed_form, word_of
+from semgram.generation.usage import RARE, Counted, text_tag, typed_form
+from semgram.generation.uses import Use, word_of
 from semgram.grammar.lexicon import Lexicon
 
 _Contexts = Iterable[Hashable]  # the vaguest first
@@ -84,6 +86,13 @@ class Fluency:
     def score(self, choice: Choice) -> float:
         """The score of a choice with its best phrase."""
         return self.phrasings(choice)[0].score if choice.phrases else choice.weight - self._heaviest
+
+    def of_text(self, root: Use, text: str) -> float:
+        """The score of a sentence, as it was parsed."""
+        (_, *spoken), (_, *gaps) = root.spoken(text)
+        tokens = [*(self._phrasing(use.choice, use.word, 0).token for use in spoken), END]
+        placed = [token._replace(gap=gap) for token, gap in zip(tokens, gaps, strict=True)]
+        return sum(starmap(self._join, pairwise([Token(root.choice.tag), *placed]))) if self.is_learned else 0.0
 
     def seen_joins(self, left: Token, right: Token) -> Joins:
         """The joins in which training showed each of the two words beside that gap and the other's tag."""

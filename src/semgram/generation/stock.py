@@ -53,6 +53,11 @@ class Choice:
         return (START_MARK if self.is_start else self.owner) + template_name(self.category, self.template)
 
     @property
+    def family(self) -> str:
+        """Of a name or an open slot."""
+        return self.owner[1:-1]
+
+    @property
     def is_start(self) -> bool:
         return isinstance(self.category, Slash) and self.category.result == SENTENCE
 

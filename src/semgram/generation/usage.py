@@ -25,6 +25,7 @@ from typing import NamedTuple
 from semgram.data.tokens import plain_words
 from semgram.generation.facts import Facts
 from semgram.generation.stock import SENTENCE, Choice, Stock
+from semgram.generation.uses import Reader, Use, word_of
 from semgram.grammar.categories import Category, Slash
 from semgram.grammar.lexicon import Lexicon
 from semgram.learning.corpus import Example
@@ -49,25 +50,6 @@ class Counted(StrEnum):
     CAPITALS = "capitals"
 
 
-class _Use(NamedTuple):
-    """A choice in a derivation, with its word, its place in the text, and its arguments."""
-
-    choice: Choice
-    word: str = RARE
-    start: int = 0
-    end: int = 0
-    arguments: tuple[_Use, ...] = ()
-
-    def all(self) -> list[_Use]:
-        return [self, *[use for argument in self.arguments for use in argument.all()]]
-
-
-@lru_cache(maxsize=1 << 12)
-def word_of(phrase: str) -> str:
-    """A phrase as usage names it, whatever its case and spacing."""
-    return " ".join(plain_words(phrase)) or phrase
-
-
 def typed_form(choice: Choice, phrase: str, typed: Mapping[str, str]) -> str:
     """A phrase as it is written inside a sentence. A name that training has only at the start follows its symbol."""
     label = choice.filler.label if choice.filler else ""
@@ -83,7 +65,7 @@ def text_tag(choice: Choice, form: str) -> str:
 
 def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[str], Result]) -> dict[Event, int]:
     """The counts, from a sample of the examples: those of it whose sentences parse to their meanings."""
-    reader, derived = _Reader(Stock(lexicon)), list[tuple[str, list[_Use]]]()
+    reader, derived = Reader(Stock(lexicon)), list[tuple[str, list[Use]]]()
     sample = random.Random(0).sample(examples, min(len(examples), _SENTENCES))
     for example in sample:
         result = parse(example.sentence)
@@ -100,32 +82,30 @@ def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[
     return {tuple(map(str, event)): count for event, count in sorted(usage.items())}
 
 
-def _links(uses: list[_Use]) -> Iterator[Event]:
+def _links(uses: list[Use]) -> Iterator[Event]:
     yield Counted.LINK, SENTENCE, "0", uses[0].choice.tag
     for use in uses:
         for slot, argument in enumerate(use.arguments):
             yield Counted.LINK, use.choice.tag, str(slot), argument.choice.tag
 
 
-def _joins(text: str, uses: list[_Use], common: set[str], typed: dict[str, str]) -> Iterator[Event]:
-    def token(use: _Use) -> tuple[str, str]:
+def _joins(text: str, uses: list[Use], common: set[str], typed: dict[str, str]) -> Iterator[Event]:
+    def token(use: Use) -> tuple[str, str]:
         tag = text_tag(use.choice, typed_form(use.choice, use.word, typed))
         return tag, use.word if use.word in common else RARE
 
-    spoken = [uses[0], *sorted([use for use in uses if use.choice.phrases], key=lambda use: use.start)]
-    gaps = ["", *[text[left.end : right.start] for left, right in pairwise(spoken)], text[spoken[-1].end :]]
+    spoken, gaps = uses[0].spoken(text)
     tokens = [*map(token, spoken), (SENTENCE, RARE)]
-    gaps = [gap if gap == " " else re.sub(r"\s+", " ", gap) for gap in gaps]
     for (before, gap), (left, right) in zip(pairwise(gaps), pairwise(tokens), strict=True):
         if len(before) <= _LONGEST_GAP >= len(gap):
             yield Counted.JOIN, *left, before, gap, *right
 
 
-def _values(uses: list[_Use]) -> Iterator[Event]:
+def _values(uses: list[Use]) -> Iterator[Event]:
     values = defaultdict[str, Counter[str]](Counter)
     for use in uses:
         if use.choice.is_copied:
-            values[use.choice.owner[1:-1]].update(use.choice.phrases.keys())
+            values[use.choice.family].update(use.choice.phrases.keys())
     for family, counts in values.items():
         yield from ((Counted.VALUE, family, value) for value, _ in counts.most_common(_VALUES))
 
@@ -136,39 +116,3 @@ def _typed_forms(lexicon: Lexicon, examples: Sequence[Example]) -> dict[str, str
     usual = {word_of(form): form for form, _ in reversed(forms.most_common())}
     words = {word for some in (lexicon.entries, lexicon.names) for each in some for word in each.phrase.split()}
     return {word: form for word, form in usual.items() if word in words and form != word}
-
-
-class _Reader:
-    """Finds the choices that a parser's derivation is made of."""
-
-    def __init__(self, stock: Stock) -> None:
-        self.stock, self._choices = stock, dict[tuple[Category, Term, str], Choice | None]()
-
-    def root(self, derivation: Derivation, text: str) -> _Use | None:
-        whole = derivation.children[0] if derivation.step == START else derivation
-        return self._unspoken(SENTENCE, derivation.term, whole, text)
-
-    def _use(self, step: Derivation, text: str) -> _Use | None:
-        if not step.children:
-            key = step.category, step.term, word_of(text[step.start : step.end])
-            if key not in self._choices:
-                self._choices[key] = self._choice(*key)
-            return _Use(choice, key[2], step.start, step.end) if (choice := self._choices[key]) else None
-        if len(step.children) == 1:
-            return self._unspoken(step.category, step.term, step.children[0], text)
-        function, argument = (self._use(child, text) for child in step.children[:: 1 if step.step == FORWARD else -1])
-        return function and argument and _Use(*function[:4], (*function.arguments, argument))
-
-    def _unspoken(self, result: Category, term: Term, child: Derivation, text: str) -> _Use | None:
-        for choice in self.stock.unspoken:
-            category = choice.category
-            fits = isinstance(category, Slash) and (category.result, category.argument) == (result, child.category)
-            if fits and apply(choice.term, child.term) is term:
-                return (argument := self._use(child, text)) and _Use(choice, arguments=(argument,))
-        return None
-
-    def _choice(self, category: Category, term: Term, word: str) -> Choice | None:
-        """The choice that has the word, or else one whose frame the parser may have guessed for it."""
-        choices = [each for each in self.stock.choices_for(term) if each.category == category and each.term is term]
-        having = (choice for choice in choices if word in map(word_of, choice.phrases))
-        return next(having, None) or next((choice for choice in choices if choice.filler), None)

@@ -1,0 +1,127 @@
+"""Learning from a given lexicon, the seed, with the statistical learner.
+
+The learner makes its own categories, so it learns a lexicon apart: from the pairs, and from pairs sampled from the
+seed, which lead it to the seed's analyses. Its categories are then named after the seed's. The result has all of the
+seed, and whatever the learned lexicon adds without contradicting it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from typing import TypeVar
+
+from semgram.errors import SemgramError
+from semgram.generation.generator import Generator
+from semgram.generation.sampling import Sampler
+from semgram.generation.uses import Reader, word_of
+from semgram.grammar.agreement import is_plain
+from semgram.grammar.categories import Category, Slash
+from semgram.grammar.expansion import factored_entries
+from semgram.grammar.lexicon import APPLICATION, FILLER, Entry, Frame, Lexicon, Name, Opening, Rule, Start
+from semgram.grammar.renaming import named_after
+from semgram.learning.corpus import Corpus, Example, Report
+from semgram.parsing.result import Result
+from semgram.terms import Term, fill
+from semgram.terms.parts import eta_short, symbols_in
+
+Parse = Callable[..., Result]
+_Statement = TypeVar("_Statement", Entry, Frame, Name, Opening, Rule, Start)
+
+_SAMPLES_PER_ENTRY, _MAX_SAMPLES, _LONGEST_SAMPLE = 4, 1000, 12
+
+
+def learn_from_seed(
+    corpus: Corpus, seed: Lexicon, learn: Callable[[Corpus], tuple[Lexicon, Report]], parser_of: Callable[[Lexicon], Parse]
+) -> tuple[Lexicon, Report]:
+    if seed.calculus != APPLICATION or not all(is_plain(entry.category) for entry in seed.entries):
+        raise SemgramError("only the exact learner starts from a lexicon with features, var or rules beyond application")
+    seed = replace(seed, notation=corpus.notation)
+    examples = [*corpus.examples, *_samples(seed, corpus, parser_of(seed))]
+    learned, report = learn(replace(corpus, examples=examples, names=[*corpus.names, *_other_names(seed, corpus)]))
+    learned = named_after(learned, seed)
+    merged = _merged(seed, learned, _agreeing(seed, learned))
+    if wrong := _unexplained(corpus.examples, parser_of(merged)):
+        merged = _merged(seed, learned, _agreeing(seed, learned) | _needed(learned, wrong, parser_of(learned)))
+        wrong = _unexplained(corpus.examples, parser_of(merged))
+    given = set(corpus.examples)
+    set_aside = [example for example in report.set_aside if example in given]
+    return merged, replace(report, pairs=len(corpus.examples), unexplained=wrong, set_aside=set_aside)
+
+
+def _samples(seed: Lexicon, corpus: Corpus, parse: Parse) -> Iterator[Example]:
+    wanted = min(_SAMPLES_PER_ENTRY * len(seed.entries), _MAX_SAMPLES)
+    for sentence, meaning in islice(Sampler(Generator(seed, parse), 0).pairs(), wanted):
+        if len(sentence.split()) <= _LONGEST_SAMPLE:
+            yield Example(sentence, corpus.notation.read(meaning))
+
+
+def _other_names(seed: Lexicon, corpus: Corpus) -> Iterator[Example]:
+    given, opened = {name[:2] for name in corpus.names}, {opening.family for opening in seed.openings}
+    names = (Example(name.phrase, name.filler, name.family) for name in seed.names if name.family not in opened)
+    return (name for name in names if name[:2] not in given)
+
+
+def _unexplained(examples: Sequence[Example], parse: Parse) -> list[Example]:
+    return [example for example in examples if parse(example.sentence, min_confidence=0).term is not example.term]
+
+
+def _agreeing(seed: Lexicon, learned: Lexicon) -> set[tuple[str, Term]]:
+    """The learned entries of the words that the seed lacks, and further frames for a hand-written seed's senses."""
+    senses = defaultdict[str, list[frozenset[Term]]](list, {word: [] for word in seed.skips})
+    for entry in seed.entries:
+        senses[word_of(entry.phrase)] += [] if seed.features else [symbols_in(entry.term)]
+    return {
+        (entry.phrase, entry.term)
+        for entry in learned.entries
+        if word_of(entry.phrase) not in senses or symbols_in(entry.term) in senses[word_of(entry.phrase)]
+    }
+
+
+def _needed(learned: Lexicon, examples: Sequence[Example], parse: Parse) -> set[tuple[str, Term]]:
+    """The entries by which the learned lexicon explains these examples."""
+    used = set[tuple[str, Term]]()
+    for sentence, term, *_ in examples:
+        if (result := parse(sentence, min_confidence=0)).derivation and result.term is term:
+            used |= {(word_of(sentence[leaf.start : leaf.end]), leaf.term) for leaf in result.derivation.leaves()}
+    return {(entry.phrase, entry.term) for entry in learned.entries if (word_of(entry.phrase), entry.term) in used}
+
+
+def _merged(seed: Lexicon, learned: Lexicon, kept: set[tuple[str, Term]]) -> Lexicon:
+    """The seed, with the learned entries that are `kept` and all else that was learned. The seed's weights win."""
+    entries = [entry for entry in learned.entries if (entry.phrase, entry.term) in kept]
+    features = {key: row | seed.features.get(key, {}) for key, row in learned.features.items()}
+    has_own_starts = seed.starts != Lexicon().starts or all(start.category != "S" for start in learned.starts)
+    merged = replace(
+        learned,
+        entries=_union(seed.entries, entries),
+        starts=_union(seed.starts if has_own_starts else [], learned.starts),
+        rules=_union(seed.rules, learned.rules),
+        frames=_union(seed.frames, [frame for frame in learned.frames if frame.family not in _families(seed)]),
+        families=learned.families | seed.families,
+        names=_union(seed.names, learned.names),
+        openings=[*seed.openings, *(each for each in learned.openings if each.family not in _families(seed))],
+        skips=learned.skips | seed.skips,
+        features=seed.features | features,
+        settings=learned.settings | seed.settings,
+    )
+    return replace(merged, families=dict(_adoptions(merged)) | merged.families)
+
+
+def _union(given: list[_Statement], learned: list[_Statement]) -> list[_Statement]:
+    stated = {statement[:-1] for statement in given}
+    return [*given, *(statement for statement in learned if statement[:-1] not in stated)]
+
+
+def _families(lexicon: Lexicon) -> set[str]:
+    return {frame.family for frame in lexicon.frames}
+
+
+def _adoptions(lexicon: Lexicon) -> Iterator[tuple[Term, str]]:
+    """A family for the symbol of each simple entry: the one in which the entry's frame is heaviest."""
+    of_symbols, frames = set(lexicon.families.values()), sorted(lexicon.frames, key=lambda frame: frame.weight)
+    families = {(frame.category, frame.term): frame.family for frame in frames if frame.family in of_symbols}
+    for entry in lexicon.entries:
+        for symbol in symbols if len(symbols := symbols_in(entry.term)) == 1 else ():
+            if family := families.get((entry.category, fill(entry.term, {symbol: FILLER}))):
+                yield symbol, family

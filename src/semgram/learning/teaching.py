@@ -1,0 +1,189 @@
+"""Teaching a lexicon one new word from one pair, by Tellier's step.
+
+Known words stand in for the new one, each in turn. A parse with a stand-in gives a category, and an equation in which
+the new word's meaning is the only unknown; the matcher solves it for the pair's meaning. The word then joins the class
+of the stand-in that suits it best, and so has that class's other frames too.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from semgram.data.tokens import Token, is_punctuation, plain_words, tokenise
+from semgram.errors import LearningError, LimitError, SemgramError
+from semgram.generation.generator import Generator
+from semgram.generation.stock import Choice, named_choice
+from semgram.generation.uses import Reader, Use
+from semgram.grammar.categories import Category
+from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
+from semgram.learning.corpus import Corpus, Example
+from semgram.learning.exact import learn_exactly
+from semgram.parsing.result import Result
+from semgram.terms import Term, apply, fill
+from semgram.terms.matching import Matcher, unknown
+from semgram.terms.parts import symbols_in
+
+Parse = Callable[..., Result]
+_Span = tuple[int, int]
+
+_STAND_INS = 3  # of each kind of entry
+_READINGS, _SOLUTIONS, _LESSONS = 6, 20, 4
+_MATCHER_STEPS = 20_000
+_BONUSES = (0.0, 1.0, 2.0, 4.0, 8.0)  # tried in turn, until the new entry wins in its own sentence
+_CLASSMATES = 30
+_MEANING = unknown("meaning")
+
+
+class _Lesson(NamedTuple):
+    """An entry that explains the pair, and the stand-in's choice that it was found through."""
+
+    category: Category
+    term: Term
+    model: Choice
+    key: Term | None  # what makes the term of the model's frame, if anything does
+    fluency: float
+
+    def rank(self) -> tuple[bool, int, float, int]:
+        is_usual = self.key is not None or self.term is self.model.term
+        return not is_usual, len(self.term.symbols()), -self.fluency, self.term.size
+
+
+def teach(generator: Generator, example: Example, word: str | None, parser_of: Callable[[Lexicon], Parse]) -> Lexicon:
+    """The generator's lexicon with a word that makes the example's sentence mean its term."""
+    lexicon, tokens = generator.stock.lexicon, _words(example.sentence, generator.stock.lexicon)
+    phrases = [plain_words(word, lexicon.tokenisation)] if word is not None else _new_phrases(tokens, example, lexicon)
+    for phrase in phrases:
+        if not (spans := _spans(tokens, phrase)):
+            raise LearningError(f"the sentence does not hold {word!r}")
+        for taught in _attempts(generator, example, " ".join(phrase), spans):
+            if parser_of(taught)(example.sentence).term is example.term:
+                return taught
+    if generator.parse(example.sentence).term is example.term:
+        return lexicon
+    if not phrases:
+        raise LearningError("the sentence has no new word; to teach a known one another sense, give it as `word`")
+    new = ", ".join(repr(" ".join(phrase)) for phrase in phrases)
+    raise LearningError(f"no entry for {new} gives the sentence this meaning; all its other words must be known")
+
+
+def _words(sentence: str, lexicon: Lexicon) -> list[Token]:
+    return [token for token in tokenise(sentence, lexicon.tokenisation) if not is_punctuation(token.word)]
+
+
+def _new_phrases(tokens: list[Token], example: Example, lexicon: Lexicon) -> list[tuple[str, ...]]:
+    """Each run of unknown words, and then each of them alone: the rest may be copied text."""
+    phrases = (*lexicon.skips, *(each.phrase for some in (lexicon.entries, lexicon.names) for each in some))
+    known = {word for phrase in phrases for word in plain_words(phrase, lexicon.tokenisation)}
+    words = [token.word for token in tokens]
+    runs = [tuple(run) for is_known, run in groupby(words, known.__contains__) if not is_known]
+    return list(dict.fromkeys([*runs, *((word,) for run in runs for word in run)]))[:_LESSONS]
+
+
+def _spans(tokens: list[Token], phrase: tuple[str, ...]) -> list[_Span]:
+    spans = list[_Span]()
+    for at in range(len(tokens) if phrase else 0):
+        run = tokens[at : at + len(phrase)]
+        if tuple([token.word for token in run]) == phrase and not (spans and run[0].start < spans[-1][1]):
+            spans.append((run[0].start, run[-1].end))
+    return spans
+
+
+def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_Span]) -> Iterator[Lexicon]:
+    """Lexicons that may explain the example, the likeliest first."""
+    lexicon = generator.stock.lexicon
+    if generator.parse(_replaced(example.sentence, spans, "")[0]).term is example.term:
+        yield replace(lexicon, skips=lexicon.skips | dict.fromkeys(phrase.split(), 0.0))
+    lessons = dict[tuple[Category, Term], _Lesson]()
+    for lesson in sorted(_lessons(generator, example, spans), key=_Lesson.rank):
+        lessons.setdefault(lesson[:2], lesson)
+    for lesson in islice(lessons.values(), _LESSONS):
+        yield from (_with_lesson(lexicon, phrase, lesson, bonus) for bonus in _BONUSES)
+    if not lexicon.features:
+        # No known word has the category that this one needs, so it is for the exact learner to make one.
+        with suppress(SemgramError):
+            entries = learn_exactly(Corpus([example], notation=lexicon.notation), lexicon)[0].entries
+            yield replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, *(e for e in entries if e.phrase == phrase)])])
+
+
+def _replaced(sentence: str, spans: list[_Span], stand_in: str) -> tuple[str, list[_Span]]:
+    text, moved, done = "", [], 0
+    for start, end in spans:
+        text += sentence[done:start]
+        moved.append((len(text), len(text) + len(stand_in)))
+        text, done = text + stand_in, end
+    return text + sentence[done:], moved
+
+
+def _lessons(generator: Generator, example: Example, spans: list[_Span]) -> Iterator[_Lesson]:
+    reader = Reader(generator.stock)
+    for stand_in in _stand_ins(generator):
+        text, moved = _replaced(example.sentence, spans, stand_in)
+        for reading in generator.parse(text, best=_READINGS, min_confidence=0).readings:
+            root = reader.root(reading.derivation, text)
+            models = [use.choice for use in root.all() if (use.start, use.end) in moved] if root else []
+            if root and len(models) == len(moved) and len({model.category for model in models}) == 1:
+                for term in _solutions(root, moved, example.term):
+                    key = _key(models[0], term)
+                    yield _Lesson(models[0].category, term, models[0], key, generator.fluency.of_text(root, text))
+
+
+def _stand_ins(generator: Generator) -> list[str]:
+    """A few of the commonest phrases of each kind of entry, and of each family of names."""
+    stock, fluency, kinds = generator.stock, generator.fluency, defaultdict[object, list[Choice]](list)
+    for choice in stock.listed:
+        family = stock.lexicon.families[choice.filler] if choice.filler else ""
+        kinds[choice.category, choice.template if fluency.is_learned else None, family].append(choice)
+    for name in stock.lexicon.names:
+        if len(kinds[name.family]) < _CLASSMATES:
+            frames = stock.frames.get(name.family, ())[:1]
+            kinds[name.family] += [named_choice(frame, name.filler, {name.phrase: name.weight}, False) for frame in frames]
+    best = (choice for kind in kinds.values() for choice in sorted(kind, key=fluency.score, reverse=True)[:_STAND_INS])
+    return list(dict.fromkeys(fluency.phrasings(choice)[0].text for choice in best))
+
+
+def _solutions(root: Use, spans: list[_Span], meaning: Term) -> Iterator[Term]:
+    """The meanings that the words on the spans could have, for the derivation to give `meaning`."""
+
+    def pattern(use: Use) -> Term:
+        return apply(_MEANING if (use.start, use.end) in spans else use.choice.term, *map(pattern, use.arguments))
+
+    with suppress(LimitError):
+        for solution in islice(Matcher(_MATCHER_STEPS).solve(pattern(root), meaning), _SOLUTIONS):
+            yield from solution.values()
+
+
+def _key(model: Choice, term: Term) -> Term | None:
+    is_name = bool(model.owner)
+    keys = (part for part in term.subterms() if not part.reach and (is_name or part.is_symbol)) if model.filler else ()
+    return next((key for key in keys if fill(model.template, {FILLER: key}) is term), None)
+
+
+def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -> Lexicon:
+    model, key = lesson.model, lesson.key
+    if key and model.owner:
+        return replace(lexicon, names=[*lexicon.names, Name(phrase, model.family, key, bonus)])
+    entry = Entry(phrase, lesson.category, lesson.term, round(max(model.phrases.values()) + bonus, 3))
+    if key and model.filler:
+        families = {key: lexicon.families[model.filler]} | lexicon.families
+        return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
+    others = () if lexicon.features else _shared_frames(lexicon.entries, entry)
+    return replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, entry, *others])])
+
+
+def _shared_frames(entries: Sequence[Entry], new: Entry) -> Iterator[Entry]:
+    """Where a lexicon lists no frames, they are the ways in which most words of a category make their other entries."""
+    classmates = {entry.phrase: entry.term for entry in entries if entry.category == new.category}
+    classmates = dict(islice(classmates.items(), _CLASSMATES))
+    frames = Counter[tuple[Category, Term]]()
+    for entry in entries:
+        term = classmates.get(entry.phrase)
+        if term and entry.category != new.category and symbols_in(term):
+            with suppress(LimitError):
+                functions = Matcher(_MATCHER_STEPS).functions_for(entry.term, [term])
+                frames.update((entry.category, function) for function in islice(functions, 1))
+    for (category, function), count in frames.items():
+        if 2 * count > len(classmates):
+            yield new._replace(category=category, term=apply(function, new.term))
