@@ -23,6 +23,7 @@ from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning, read_names
 from semgram.limits import MAX_READINGS
+from semgram.notations import LOGIC
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
 from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calculus
@@ -72,6 +73,15 @@ class Grammar:
         from semgram.generation.sampling import Sampler
 
         return islice(Sampler(self._generator, seed).pairs(), count)
+
+    def teach(self, sentence: str, meaning: object, *, word: str | None = None) -> Self:
+        """A grammar that also knows the sentence's one new word, or `word`, as this pair shows it."""
+        from semgram.learning.teaching import teach
+
+        (example,) = read_examples([(sentence, meaning)], self.lexicon.notation)
+        grammar, lexicon = copy.copy(self), teach(self._generator, example, word, _parser_of)
+        grammar.lexicon = with_meanings(lexicon, [*lexicon.meanings, example.term]) if lexicon.meanings else lexicon
+        return grammar
 
     def with_names(self, names: Source) -> Self:
         """A grammar that also knows these (phrase, meaning, optional class) names."""
@@ -161,16 +171,20 @@ def learn(
 ) -> Grammar:
     """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files.
 
-    The `exact` learner can also learn under wider `rules`, and gives each line of its reasoning to `trace`.
+    It keeps the entries of `start_from`. The `exact` learner can also learn under wider `rules`, and gives each
+    line of its reasoning to `trace`.
     """
     _check_learner(learner)
-    if learner == STATISTICAL and (trace or start_from or rules not in (None, APPLICATION)):
-        raise SemgramError("only the exact learner has a trace, a lexicon to start from, or rules beyond application")
+    if learner == STATISTICAL and (trace or rules not in (None, APPLICATION)):
+        raise SemgramError("only the exact learner has a trace, or rules beyond application")
+    seed = starting_lexicon(start_from, rules)
+    if notation is None and seed.notation != LOGIC:
+        notation, unordered = seed.notation.name, unordered or seed.notation.unordered
     corpus = read_corpus(pairs, names, notation, unordered, columns)
-    if learner == STATISTICAL:
-        grammar = _with_usage(_learn(corpus, progress, jobs), corpus)
+    if learner == EXACT:
+        grammar = _learn_exactly(corpus, seed, trace, progress)
     else:
-        grammar = _learn_exactly(corpus, starting_lexicon(start_from, rules), trace, progress)
+        grammar = _with_usage(_learn(corpus, progress, jobs, None if start_from is None else seed), corpus)
     grammar.report = (grammar.report or Report()).including(corpus.set_aside)
     return grammar
 
@@ -220,17 +234,23 @@ def _learn_exactly(
     return Grammar(*learn_exactly(corpus, start, trace, progress))
 
 
-def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Grammar:
+def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1, seed: Lexicon | None = None) -> Grammar:
+    from semgram.learning.seeding import learn_from_seed
     from semgram.learning.statistical import learn_lexicon
 
-    lexicon, report = learn_lexicon(corpus, progress, jobs)
-    return Grammar(with_meanings(lexicon, [example.term for example in corpus.examples]), report)
+    learner = partial(learn_lexicon, progress=progress, jobs=jobs)
+    lexicon, report = learn_from_seed(corpus, seed, learner, _parser_of) if seed else learner(corpus)
+    return Grammar(with_meanings(lexicon, [*lexicon.meanings, *(example.term for example in corpus.examples)]), report)
+
+
+def _parser_of(lexicon: Lexicon) -> Callable[..., Result]:
+    return Grammar(lexicon).parse
 
 
 def _with_usage(grammar: Grammar, corpus: Corpus) -> Grammar:
     from semgram.generation.usage import count_usage
 
-    grammar.lexicon.usage = count_usage(grammar.lexicon, corpus.examples, partial(grammar.parse, min_confidence=0))
+    grammar.lexicon.usage |= count_usage(grammar.lexicon, corpus.examples, partial(grammar.parse, min_confidence=0))
     return grammar
 
 

@@ -12,6 +12,8 @@ from semgram.grammar.lexicon import Lexicon
 from semgram.parsing.result import Result
 from semgram.terms import Term
 
+Parse = Callable[..., Result]  # as `Grammar.parse`
+
 _PLANS, _MARGIN = 3, 3.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
 _PATIENCE = 40  # sentences that parse to something else, before the generator gives up
@@ -37,7 +39,7 @@ class Generation:
 
 
 class Generator:
-    def __init__(self, lexicon: Lexicon, parse: Callable[[str], Result]) -> None:
+    def __init__(self, lexicon: Lexicon, parse: Parse) -> None:
         self.parse, self.stock, self.fluency = parse, Stock(lexicon), Fluency(lexicon)
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:

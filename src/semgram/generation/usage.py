@@ -18,20 +18,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from semgram.data.tokens import plain_words
 from semgram.generation.facts import Facts
 from semgram.generation.stock import SENTENCE, Choice, Stock
 from semgram.generation.uses import Reader, Use, word_of
-from semgram.grammar.categories import Category, Slash
 from semgram.grammar.lexicon import Lexicon
 from semgram.learning.corpus import Example
-from semgram.parsing.derivation import FORWARD, START, Derivation
 from semgram.parsing.result import Result
-from semgram.terms import Term, apply
 
 Event = tuple[str, ...]
 

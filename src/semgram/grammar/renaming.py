@@ -1,14 +1,13 @@
 """Giving one lexicon's categories the names that another has for them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.expansion import template_name
 from semgram.grammar.lexicon import FILLER, Lexicon
-from semgram.grammar.unification import basics_in, resolve
+from semgram.grammar.unification import basics_in
 from semgram.terms import Term, fill
 from semgram.terms.parts import eta_short, symbols_in
 
@@ -24,9 +23,12 @@ def named_after(lexicon: Lexicon, model: Lexicon) -> Lexicon:
             return names.get(category, category)
         return Slash(named(category.result), category.direction, named(category.argument))
 
-    atoms = {}
+    atoms = dict[str, str]()
     for category, term in _templates(lexicon):
-        atoms |= {str(category): str(named(category)), template_name(category, term): template_name(named(category), term)}
+        atoms |= {
+            str(category): str(named(category)),
+            template_name(category, term): template_name(named(category), term),
+        }
 
     def renamed(atom: str) -> str:
         return "\t".join([atoms.get(part, part) for part in atom.split("\t")])
@@ -71,8 +73,8 @@ def _votes(lexicon: Lexicon, model: Lexicon) -> Counter[tuple[str, str]]:
     by_entry, by_shape = (defaultdict[object, dict[Category, None]](dict) for _ in range(2))
     for entry in lexicon.entries:
         by_entry[entry.phrase.casefold(), eta_short(entry.term)][entry.category] = None
-    for each in (*lexicon.entries, *lexicon.frames):
-        by_shape[_shape(each.term)][each.category] = None
+    for _, category, term, _ in (*lexicon.entries, *lexicon.frames):
+        by_shape[_shape(term)][category] = None
     votes = Counter[tuple[str, str]]()
     for phrase, category, term, _ in model.entries:
         same, alike = by_entry[phrase.casefold(), eta_short(term)], by_shape[_shape(term)]

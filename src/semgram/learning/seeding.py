@@ -5,37 +5,38 @@ seed, which lead it to the seed's analyses. Its categories are then named after 
 seed, and whatever the learned lexicon adds without contradicting it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import islice
 from typing import TypeVar
 
 from semgram.errors import SemgramError
-from semgram.generation.generator import Generator
+from semgram.generation.generator import Generator, Parse
 from semgram.generation.sampling import Sampler
-from semgram.generation.uses import Reader, word_of
+from semgram.generation.uses import word_of
 from semgram.grammar.agreement import is_plain
-from semgram.grammar.categories import Category, Slash
-from semgram.grammar.expansion import factored_entries
-from semgram.grammar.lexicon import APPLICATION, FILLER, Entry, Frame, Lexicon, Name, Opening, Rule, Start
+from semgram.grammar.lexicon import APPLICATION, FILLER, Lexicon
 from semgram.grammar.renaming import named_after
 from semgram.learning.corpus import Corpus, Example, Report
-from semgram.parsing.result import Result
 from semgram.terms import Term, fill
-from semgram.terms.parts import eta_short, symbols_in
+from semgram.terms.parts import symbols_in
 
-Parse = Callable[..., Result]
-_Statement = TypeVar("_Statement", Entry, Frame, Name, Opening, Rule, Start)
+_Statement = TypeVar("_Statement", bound=tuple[object, ...])  # with its weight last
 
 _SAMPLES_PER_ENTRY, _MAX_SAMPLES, _LONGEST_SAMPLE = 4, 1000, 12
 
 
 def learn_from_seed(
-    corpus: Corpus, seed: Lexicon, learn: Callable[[Corpus], tuple[Lexicon, Report]], parser_of: Callable[[Lexicon], Parse]
+    corpus: Corpus,
+    seed: Lexicon,
+    learn: Callable[[Corpus], tuple[Lexicon, Report]],
+    parser_of: Callable[[Lexicon], Parse],
 ) -> tuple[Lexicon, Report]:
     if seed.calculus != APPLICATION or not all(is_plain(entry.category) for entry in seed.entries):
-        raise SemgramError("only the exact learner starts from a lexicon with features, var or rules beyond application")
+        raise SemgramError(
+            "only the exact learner starts from a lexicon with features, var or rules beyond application"
+        )
     seed = replace(seed, notation=corpus.notation)
     examples = [*corpus.examples, *_samples(seed, corpus, parser_of(seed))]
     learned, report = learn(replace(corpus, examples=examples, names=[*corpus.names, *_other_names(seed, corpus)]))
@@ -104,6 +105,8 @@ def _merged(seed: Lexicon, learned: Lexicon, kept: set[tuple[str, Term]]) -> Lex
         skips=learned.skips | seed.skips,
         features=seed.features | features,
         settings=learned.settings | seed.settings,
+        usage=dict(seed.usage),
+        meanings=seed.meanings,
     )
     return replace(merged, families=dict(_adoptions(merged)) | merged.families)
 

@@ -14,19 +14,17 @@ from typing import NamedTuple
 
 from semgram.data.tokens import Token, is_punctuation, plain_words, tokenise
 from semgram.errors import LearningError, LimitError, SemgramError
-from semgram.generation.generator import Generator
+from semgram.generation.generator import Generator, Parse
 from semgram.generation.stock import Choice, named_choice
 from semgram.generation.uses import Reader, Use
 from semgram.grammar.categories import Category
 from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
 from semgram.learning.corpus import Corpus, Example
 from semgram.learning.exact import learn_exactly
-from semgram.parsing.result import Result
 from semgram.terms import Term, apply, fill
 from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import symbols_in
 
-Parse = Callable[..., Result]
 _Span = tuple[int, int]
 
 _STAND_INS = 3  # of each kind of entry
@@ -105,7 +103,9 @@ def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_
         # No known word has the category that this one needs, so it is for the exact learner to make one.
         with suppress(SemgramError):
             entries = learn_exactly(Corpus([example], notation=lexicon.notation), lexicon)[0].entries
-            yield replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, *(e for e in entries if e.phrase == phrase)])])
+            yield replace(
+                lexicon, entries=[*dict.fromkeys([*lexicon.entries, *(e for e in entries if e.phrase == phrase)])]
+            )
 
 
 def _replaced(sentence: str, spans: list[_Span], stand_in: str) -> tuple[str, list[_Span]]:
@@ -139,7 +139,9 @@ def _stand_ins(generator: Generator) -> list[str]:
     for name in stock.lexicon.names:
         if len(kinds[name.family]) < _CLASSMATES:
             frames = stock.frames.get(name.family, ())[:1]
-            kinds[name.family] += [named_choice(frame, name.filler, {name.phrase: name.weight}, False) for frame in frames]
+            kinds[name.family] += [
+                named_choice(frame, name.filler, {name.phrase: name.weight}, False) for frame in frames
+            ]
     best = (choice for kind in kinds.values() for choice in sorted(kind, key=fluency.score, reverse=True)[:_STAND_INS])
     return list(dict.fromkeys(fluency.phrasings(choice)[0].text for choice in best))
 
