@@ -17,8 +17,9 @@ from semgram.errors import SemgramError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_BATCHES_AHEAD = 4  # for each worker; input is read no further, so that memory stays flat
-_WAIT_SECONDS = 30  # for a scheduler to answer or to get a worker, and for an idle process to get work
+# For each worker. Input is read no further, so that memory stays flat; and loky cannot stop cleanly with more queued.
+_BATCHES_AHEAD = 2
+_WAIT_SECONDS = 20  # for a scheduler to answer or to get a worker, and for an idle process to get work
 
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
