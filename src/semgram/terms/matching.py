@@ -7,7 +7,7 @@ No abstraction is vacuous, and no part stands for an empty bag or sequence. All 
 is complete where no unknown stands in an argument of another. Such an argument is guessed from `parts_of` the whole.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import count
 
 from semgram.errors import LimitError
@@ -20,6 +20,7 @@ from semgram.terms.term import Kind, Term, hole, lambda_
 Solution = dict[Term, Term]
 _Scope = tuple[Term, ...]
 _UNKNOWN, _BOUND, _PART = "?", "$", "#"
+_MAX_DEPTH = 3
 
 
 def unknown(name: str) -> Term:
@@ -45,7 +46,8 @@ class Matcher:
 
     def __init__(self, steps: int = MAX_MATCHING_STEPS, guesses_functions: bool = True) -> None:
         self.steps, self.guesses_functions = steps, guesses_functions
-        self._serial = count()
+        self._serial, self._depth = count(), 0
+        self._arguments: dict[tuple[Term, int, Term], list[tuple[Term, ...]]] = {}
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
@@ -53,10 +55,17 @@ class Matcher:
             raise LimitError("matching the meaning takes too many steps")
 
     def solve(
-        self, pattern: Term, whole: Term, admits: Callable[[Term, Term], bool] = lambda unknown, value: True
+        self,
+        pattern: Term,
+        whole: Term,
+        admits: Callable[[Term, Term], bool] = lambda unknown, value: True,
+        alphabets: Mapping[Term, Set[Term]] | None = None,
     ) -> Iterator[Solution]:
-        """Each way to give the pattern's unknowns values, which `admits` accepts, so that it becomes `whole`."""
-        return _Equation(self, admits).match(pattern, whole, {}, ())
+        """Each way to give the pattern's unknowns values, which `admits` accepts, so that it becomes `whole`.
+
+        `alphabets`, the symbols that each unknown's value may hold, spares the guesses that could not work out.
+        """
+        return _Equation(self, admits, alphabets).match(pattern, whole, {}, ())
 
     def arguments_for(self, function: Term, arity: int, whole: Term) -> Iterator[tuple[Term, ...]]:
         unknowns = [unknown(str(position)) for position in range(arity)]
@@ -113,10 +122,20 @@ class Matcher:
             for taken in range(1 if term.kind is Kind.LAMBDA else max(arity, 1), arity + 1):
                 if taken == arity and body.head.is_symbol and body.head is not term.head:
                     continue
-                for arguments in self.arguments_for(part, taken, term):
+                for arguments in self._arguments_of(part, taken, term):
                     # A part without symbols could be used within its own arguments for ever.
                     if symbols_in(part) or all(argument.size < term.size for argument in arguments):
                         yield from (apply(place, *bodies) for bodies in self._all_bodies(arguments, parts or heads))
+
+    def _arguments_of(self, part: Term, arity: int, term: Term) -> list[tuple[Term, ...]]:
+        """A part that applies its arguments to each other asks for more functions, which could go on for ever."""
+        if (part, arity, term) not in self._arguments:
+            if self._depth == _MAX_DEPTH:
+                return []
+            self._depth += 1
+            self._arguments[part, arity, term] = list(self.arguments_for(part, arity, term))
+            self._depth -= 1
+        return self._arguments[part, arity, term]
 
     def _all_bodies(self, terms: Sequence[Term], parts: Solution) -> Iterator[tuple[Term, ...]]:
         if not terms:
@@ -127,8 +146,10 @@ class Matcher:
 
 
 class _Equation:
-    def __init__(self, matcher: Matcher, admits: Callable[[Term, Term], bool]) -> None:
-        self.matcher, self.admits = matcher, admits
+    def __init__(
+        self, matcher: Matcher, admits: Callable[[Term, Term], bool], alphabets: Mapping[Term, Set[Term]] | None
+    ) -> None:
+        self.matcher, self.admits, self.alphabets = matcher, admits, alphabets
 
     def match(self, pattern: Term, target: Term, known: Solution, scope: _Scope) -> Iterator[Solution]:
         """Each extension of `known` under which `pattern` is `target`. No unknown captures a variable of `scope`."""
@@ -157,7 +178,7 @@ class _Equation:
         if not all(is_unknown(symbol) or symbol in symbols_in(target) for symbol in symbols_in(pattern)):
             return
         if unsolved := next(filter(_has_unknowns, arguments), None):
-            for part in parts_of(target, self.matcher.guesses_functions):
+            for part in self._guesses(unsolved, target, scope):
                 for extended in self.match(unsolved, part, known, scope):
                     yield from self.match(pattern, target, extended, scope)
             return
@@ -165,6 +186,14 @@ class _Equation:
         for value in [close(target, arguments)] if is_pattern else self.matcher.functions_for(target, arguments):
             if symbols_in(value).isdisjoint(scope) and self.admits(head, value):
                 yield {**known, head: value}
+
+    def _guesses(self, pattern: Term, target: Term, scope: _Scope) -> Sequence[Term]:
+        parts, symbols = parts_of(target, self.matcher.guesses_functions), symbols_in(pattern)
+        if self.alphabets is None:
+            return parts
+        self.matcher.spend(len(parts) // 8)
+        possible = symbols.union(scope, *(self.alphabets.get(symbol, ()) for symbol in symbols))
+        return [part for part in parts if symbols_in(part) <= possible]
 
     def _children(
         self, parent: Term, patterns: tuple[Term, ...], targets: tuple[Term, ...], known: Solution, scope: _Scope

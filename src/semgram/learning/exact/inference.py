@@ -1,6 +1,7 @@
 """What pairs say about hypotheses: which of them derive a pair, and how they could be extended to."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,21 +15,22 @@ from semgram.grammar.types import Typing
 from semgram.grammar.unification import VARIABLE_MARK
 from semgram.learning.exact.hypotheses import Hypothesis, Space, alternatives
 from semgram.learning.exact.senses import Leaves, Pair, Sense, is_first_order, traces
-from semgram.learning.exact.solving import Question, Solver
+from semgram.learning.exact.solving import Constraints, Question, Solver
 from semgram.learning.exact.trees import Analyser
 from semgram.terms import Kind, Term
 from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import eta_short, symbols_in
 
-MAX_STEPS = 200_000  # for one attempt at one pair
+_PAIRS_PER_EXCEPTION = 8
 
 
 class Bounds(NamedTuple):
     """Which meanings a word may be given."""
 
     first_order: bool = False
-    constant: bool = False  # only those that leave their traces in every pair that has the word
+    constant: bool = False  # only those that leave their traces in nearly every pair that has the word
     exclusive: bool = True  # none with a symbol that another word of the sentence plainly stands for
+    max_load: float = math.inf  # see solving.py
 
 
 class Extension(NamedTuple):
@@ -38,10 +40,11 @@ class Extension(NamedTuple):
 
 
 class Inference:
-    def __init__(self, space: Space, goal: Category, calculus: str) -> None:
+    def __init__(self, space: Space, goal: Category, calculus: str, max_steps: int) -> None:
         self.space, self.goal, self.calculus = space, goal, calculus
-        self.steps = 0
-        self._common: dict[str, frozenset[Hashable]] = {}
+        self.max_steps, self.steps = max_steps, 0  # for one attempt at one pair, and spent in all
+        self._seen, self._traces = Counter[str](), defaultdict[str, Counter[Hashable]](Counter)  # by word
+        self._commons: dict[str, set[Hashable]] = {}
         self._arities: dict[Term, set[int]] = defaultdict(set)
         self._serial = count()
         # Where the meanings have Montague's types, so must the entries.
@@ -52,8 +55,10 @@ class Inference:
         """Note what a pair tells about its words, even before it can be analysed."""
         found = traces(pair.term)
         self._is_typed = self._is_typed and self._typing.infer(self.goal, pair.term)
-        for word in pair.words:
-            self._common[word] = self._common.get(word, found) & found
+        for word in dict.fromkeys(pair.words):
+            self._seen[word] += 1
+            self._traces[word].update(found)
+            self._commons.pop(word, None)
         for part in pair.term.subterms():
             for each in part.arguments:
                 self._arities[each.head].add(len(each.arguments))
@@ -61,7 +66,14 @@ class Inference:
                 self._arities[part.head].add(len(part.arguments))
 
     def vagueness(self, word: str) -> int:
-        return len(self._common[word])
+        return len(self._common(word))
+
+    def _common(self, word: str) -> set[Hashable]:
+        """What nearly all of the word's pairs have, so that one wrong pair does not spoil the search."""
+        if word not in self._commons:
+            least = self._seen[word] - self._seen[word] // _PAIRS_PER_EXCEPTION
+            self._commons[word] = {trace for trace, seen in self._traces[word].items() if seen >= least}
+        return self._commons[word]
 
     def readings(self, leaves: Leaves, meaning: Term | None = None, binds: bool = True) -> list[Term]:
         """The translations of a sentence whose words are all known; with `meaning`, only likely ones."""
@@ -110,28 +122,32 @@ class Inference:
         claims = [_claims(pair, question.leaves) for question in questions if bounds.exclusive]
         claimed = set.intersection(*claims) if claims else set()
 
+        def alphabet(word: str) -> frozenset[Term]:
+            symbols = symbols_in(pair.term).difference(symbol for other, symbol in claimed if other != word)
+            return symbols.intersection(self._common(word)) if bounds.constant else symbols
+
         def admits(word: str, value: Term) -> bool:
-            if any(other != word and symbol in symbols_in(value) for other, symbol in claimed):
-                return False
-            if bounds.constant and not traces(value) <= self._common[word]:
+            if bounds.constant and not traces(value) <= self._common(word):
                 return False
             return (is_first_order(value) or not bounds.first_order) and _binds_what_it_quantifies(value)
 
         words = dict.fromkeys(chain(*(question.learned for question in questions)))
         fresh = {word: Sense(f"{VARIABLE_MARK}{next(self._serial):07}", unknown(word)) for word in words}
+        alphabets = {word: alphabet(word) for word in words}
+        constraints = Constraints(alphabets, admits, cache(self._is_well_typed), bounds.max_load)
         with self._analyser(passes_functions=not bounds.first_order) as analyser:
-            return Solver(pair, fresh, analyser, admits, cache(self._is_well_typed)).answers(questions)
+            return Solver(pair, fresh, analyser, constraints).answers(questions)
 
     def _is_well_typed(self, senses: tuple[Sense, ...]) -> bool:
         return not self._is_typed or self._typing.allows(senses)
 
     @contextmanager
     def _analyser(self, binds: bool = True, passes_functions: bool = True) -> Iterator[Analyser]:
-        budget = Matcher(MAX_STEPS)
+        budget = Matcher(self.max_steps)
         try:
             yield Analyser(budget, self.goal, self.calculus, binds, passes_functions)
         finally:
-            self.steps += MAX_STEPS - budget.steps
+            self.steps += self.max_steps - budget.steps
 
     def _extended(self, hypothesis: Hypothesis, answer: Hypothesis) -> Hypothesis:
         senses = {

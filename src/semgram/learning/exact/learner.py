@@ -16,12 +16,13 @@ from semgram.learning.exact.checking import mistakes, readings_of, weighed
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
-from semgram.learning.exact.search import MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Search
+from semgram.learning.exact.search import FULL_EFFORT, MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Effort, Search
 from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
-_REPLAYS = 3
+_REPLAYS = 3  # after a defeat
+_FEW_PAIRS, _REPLAY_SPACING = 30, 1.2  # past a few pairs, replays grow rarer, so that their total time is linear
 _WORDS_SHOWN = 20
 
 
@@ -37,12 +38,15 @@ class Survivor(NamedTuple):
 
 class Learner:
     def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
-        self._background, self._patience = Background(given), patience
+        # While more pairs may come, one that is hard to analyse had better wait than be guessed at.
+        self._background, self._effort = Background(given), Effort(patience, steps=20_000, load=5, survivors=32)
         self._names = self._new_names()
-        self._search = Search(self._background)
+        self._search = Search(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None
         self._examples: dict[Pair, Example] = {}
-        self._defeats: set[Pair] = set()
+        # The pairs that killed every hypothesis in the last replay, and those that have done so since.
+        self._defeats, self._fatal = set[Pair](), list[Pair]()
+        self._next_replay = 0.0
 
     @property
     def waiting(self) -> list[Example]:
@@ -67,11 +71,13 @@ class Learner:
         if not (pair := self.keep(example)):
             return
         self._search.add([pair])
-        fatal = [each for each in self._search.run(self._patience, repairs=False) if each not in self._defeats]
-        if fatal:
-            self._replay(fatal[0])
+        self._fatal += [each for each in self._search.run(repairs=False) if each not in self._defeats]
+        self._fatal = [each for each in self._fatal if each in self._search.waiting]
+        if self._fatal and len(self._examples) >= self._next_replay:
+            self._replay(self._fatal[-1])
         elif self._tracer and pair in self._search.waiting:
-            self._tracer.say(pair, f"waits: {len(self._search.new_words(pair))} of its words are new")
+            reason = "the next replay" if pair in self._fatal else "more of its words are known"
+            self._tracer.say(pair, f"waits until {reason}")
 
     def keep(self, example: Example) -> Pair | None:
         """Keep a pair for `result` without learning from it now. A repeated one gives None."""
@@ -101,7 +107,7 @@ class Learner:
         """A pair that kills every hypothesis may have come too late, so the next replay takes it early."""
         failures: dict[Pair, LearningError] = {}
         while True:
-            search = Search(self._background, failures, progress)
+            search = Search(self._background, FULL_EFFORT, failures, progress)
             search.add(list(self._examples))
             if not (defeat := next(search.run(), None) or search.next_waiting()):
                 return search
@@ -111,9 +117,11 @@ class Learner:
                 raise next(iter(failures.values()))
 
     def _replay(self, fatal: Pair) -> None:
-        old, tracer, self._search = self._search, self._tracer, Search(self._background)
+        old, tracer, self._search = self._search, self._tracer, Search(self._background, self._effort)
         self._search.add(list(self._examples))
-        self._defeats = set(self._search.run(self._patience))
+        self._defeats = set(self._search.run())
+        self._fatal = []
+        self._next_replay = len(self._examples) * _REPLAY_SPACING * (len(self._examples) > _FEW_PAIRS)
         if tracer:
             tracer.deaths(old.inference, fatal, old.hypotheses_about(fatal))
             tracer.say(fatal, "none is left, so the bounds widen and the pairs are replayed")

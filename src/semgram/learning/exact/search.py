@@ -6,6 +6,7 @@ depends on the pairs alone, not on the order in which they came.
 """
 
 import heapq
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, islice
@@ -45,12 +46,26 @@ _FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
 
 
+class Effort(NamedTuple):
+    """How hard to try at one pair."""
+
+    new_words: int
+    steps: int
+    load: float  # of a tree with new words
+    survivors: float  # beyond the number of hypotheses before
+
+
+FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, math.inf, math.inf)
+
+
 class Search:
-    def __init__(self, background: Background, urgent: Collection[Pair] = (), progress: Progress | None = None) -> None:
-        self.given, self.urgent, self.progress = background.senses, urgent, progress
+    def __init__(
+        self, background: Background, effort: Effort, urgent: Collection[Pair] = (), progress: Progress | None = None
+    ) -> None:
+        self.given, self.effort, self.urgent, self.progress = background.senses, effort, urgent, progress
         self.tracer: Tracer | None = None
-        self.space = Space(self.given)
-        self.inference = Inference(self.space, background.lexicon.starts[0].category, background.lexicon.calculus)
+        self.space, lexicon = Space(self.given), background.lexicon
+        self.inference = Inference(self.space, lexicon.starts[0].category, lexicon.calculus, effort.steps)
         self.waiting: dict[Pair, int] = {}  # with the number of its next stage
         self.pairs_with: dict[str, list[Pair]] = defaultdict(list)
         self._queue: list[tuple[_Priority, int, Pair]] = []
@@ -66,11 +81,11 @@ class Search:
         for pair in pairs:
             self._wait(pair, 0)
 
-    def run(self, patience: int = MAX_NEW_WORDS, repairs: bool = True) -> Iterator[Pair]:
-        """Learn from the pairs that have at most `patience` new words. Yield those that kill every hypothesis."""
+    def run(self, repairs: bool = True) -> Iterator[Pair]:
+        """Learn from the waiting pairs that have few enough new words. Yield those that kill every hypothesis."""
         while self._queue:
             _, ticket, pair = heapq.heappop(self._queue)
-            if self._tickets[pair] != ticket or len(self.new_words(pair)) > patience:
+            if self._tickets[pair] != ticket or len(self.new_words(pair)) > self.effort.new_words:
                 continue
             number, steps = self.waiting.pop(pair), self.inference.steps
             if self._learn(pair, _STAGES[number]):
@@ -108,19 +123,20 @@ class Search:
 
     def _learn(self, pair: Pair, stage: Stage) -> bool:
         new, choices = self.new_words(pair), self.space.choices_about(pair.words)
-        if len(new) + stage.reopened > MAX_NEW_WORDS:
+        if len(new) + stage.reopened > self.effort.new_words:
             return False
         before, repairs = list(alternatives(choices)), list[Extension]()
         for bounds in stage.bounds:
+            bounds = bounds._replace(max_load=self.effort.load) if new else bounds
             if stage.reopened:
-                repairs = self._repairs(before, pair, stage, bounds)
-                survivors = [repair.hypothesis for repair in repairs]
+                found = repairs = self._repairs(before, pair, stage, bounds)
             else:
-                survivors = [each.hypothesis for each in self.inference.extensions(before, pair, [(*new,)], bounds)]
-            if survivors:
+                found = self.inference.extensions(before, pair, [(*new,)], bounds)
+            if found:
                 break
-        else:
+        if not 0 < len(found) <= len(before) + self.effort.survivors:
             return False
+        survivors = [each.hypothesis for each in found]
         if self.tracer:
             parents = {each.name for each in survivors}
             self.tracer.deaths(self.inference, pair, [each for each in before if each.name not in parents])

@@ -5,7 +5,7 @@ their load, which is how much they pass to unknown words, and the search stops a
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -18,7 +18,7 @@ from semgram.learning.exact.senses import Leaves, Pair, Sense, applies_variables
 from semgram.learning.exact.trees import Analyser, Tree
 from semgram.terms import Kind, Term
 from semgram.terms.matching import Matcher, Solution, is_unknown
-from semgram.terms.parts import eta_short
+from semgram.terms.parts import eta_short, symbols_in
 
 MAX_TREE_STEPS = 30_000  # to match one tree
 _OWN_SLACK, _SHARED_SLACK = 1, 3  # of load, above the lightest solution to one question, and to any
@@ -31,19 +31,21 @@ class Question(NamedTuple):
     leaves: Leaves
 
 
+class Constraints(NamedTuple):
+    """What an answer must respect."""
+
+    alphabets: Mapping[str, Set[Term]]  # the symbols that each word's meaning may hold
+    admits: Callable[[str, Term], bool]  # a word's meaning
+    is_well_typed: Callable[[tuple[Sense, ...]], bool]
+    max_load: float
+
+
 class Solver:
     """Answers questions about one pair. `fresh` has a variable and an unknown for each word that may be learned."""
 
-    def __init__(
-        self,
-        pair: Pair,
-        fresh: Mapping[str, Sense],
-        analyser: Analyser,
-        admits: Callable[[str, Term], bool],
-        is_well_typed: Callable[[tuple[Sense, ...]], bool],
-    ) -> None:
-        self.pair, self.fresh, self.analyser, self.admits = pair, fresh, analyser, admits
-        self.is_well_typed = is_well_typed
+    def __init__(self, pair: Pair, fresh: Mapping[str, Sense], analyser: Analyser, constraints: Constraints) -> None:
+        self.pair, self.fresh, self.analyser, self.constraints = pair, fresh, analyser, constraints
+        self._alphabets = {sense.term: constraints.alphabets[word] for word, sense in fresh.items()}
         self._words = {sense.term: word for word, sense in fresh.items()}
         self._variables = tuple(str(sense.category) for sense in fresh.values())
         self._solved: dict[Term, list[Solution]] = {}
@@ -62,7 +64,7 @@ class Solver:
         trees = [(_load(tree.term), question, tree) for question in questions for tree in self._trees(question)]
         lightest: dict[Question, int] = {}
         for load, question, tree in sorted(trees, key=lambda each: each[0]):
-            if load > next(iter(lightest.values()), load) + _SHARED_SLACK:
+            if load > min(next(iter(lightest.values()), load) + _SHARED_SLACK, self.constraints.max_load):
                 return
             if load > lightest.get(question, load) + _OWN_SLACK or not self._is_typable(question, tree):
                 continue
@@ -81,13 +83,14 @@ class Solver:
     def _solutions(self, translation: Term) -> list[Solution]:
         if translation not in self._solved:
             matcher, found = Matcher(MAX_TREE_STEPS, self.analyser.passes_functions), list[Solution]()
-            with suppress(LimitError):  # what was found by then still derives the pair
-                found += matcher.solve(
-                    translation, self.pair.term, lambda key, term: self.admits(self._words[key], term)
-                )
+            with suppress(LimitError, RecursionError):  # what was found by then still derives the pair
+                found += matcher.solve(translation, self.pair.term, self._admits, self._alphabets)
             self._solved[translation] = found
             self.analyser.budget.spend(MAX_TREE_STEPS - matcher.steps)
         return self._solved[translation]
+
+    def _admits(self, unknown: Term, value: Term) -> bool:
+        return symbols_in(value) <= self._alphabets[unknown] and self.constraints.admits(self._words[unknown], value)
 
     def _answer(self, question: Question, tree: Tree, values: Solution) -> Hypothesis | None:
         senses = {
@@ -96,12 +99,12 @@ class Solver:
         }
         if not all(self.analyser.is_canonical(sense.category) for (sense,) in senses.values()):
             return None
-        if senses and not self.is_well_typed((*_resolved(question, tree), *chain(*senses.values()))):
+        if senses and not self.constraints.is_well_typed((*_resolved(question, tree), *chain(*senses.values()))):
             return None
         return Hypothesis(senses, {name: resolve(name, tree.bindings) for name in self._assumed(tree)})
 
     def _is_typable(self, question: Question, tree: Tree) -> bool:
-        return not self._assumed(tree) or self.is_well_typed(_resolved(question, tree))
+        return not self._assumed(tree) or self.constraints.is_well_typed(_resolved(question, tree))
 
     def _assumed(self, tree: Tree) -> list[str]:
         """The variables of the known senses that the tree binds."""
