@@ -1,6 +1,5 @@
 """What pairs say about hypotheses: which of them derive a pair, and how they could be extended to."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,7 +29,7 @@ class Bounds(NamedTuple):
     first_order: bool = False
     constant: bool = False  # only those that leave their traces in nearly every pair that has the word
     exclusive: bool = True  # none with a symbol that another word of the sentence plainly stands for
-    max_load: float = math.inf  # see solving.py
+    is_light: bool = False  # none that takes a function of functions
 
 
 class Extension(NamedTuple):
@@ -134,7 +133,7 @@ class Inference:
         words = dict.fromkeys(chain(*(question.learned for question in questions)))
         fresh = {word: Sense(f"{VARIABLE_MARK}{next(self._serial):07}", unknown(word)) for word in words}
         alphabets = {word: alphabet(word) for word in words}
-        constraints = Constraints(alphabets, admits, cache(self._is_well_typed), bounds.max_load)
+        constraints = Constraints(alphabets, admits, cache(self._is_well_typed), bounds.is_light)
         with self._analyser(passes_functions=not bounds.first_order) as analyser:
             return Solver(pair, fresh, analyser, constraints).answers(questions)
 

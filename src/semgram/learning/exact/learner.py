@@ -16,7 +16,7 @@ from semgram.learning.exact.checking import mistakes, readings_of, weighed
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
-from semgram.learning.exact.search import FULL_EFFORT, MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Effort, Search
+from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Effort, Search
 from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
@@ -39,7 +39,7 @@ class Survivor(NamedTuple):
 class Learner:
     def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
         # While more pairs may come, one that is hard to analyse had better wait than be guessed at.
-        self._background, self._effort = Background(given), Effort(patience, steps=20_000, load=5, survivors=32)
+        self._background, self._effort = Background(given), Effort(patience, 15_000, FIRST_REPAIR + 1, survivors=32)
         self._names = self._new_names()
         self._search = Search(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None

@@ -30,6 +30,7 @@ class Stage(NamedTuple):
     bounds: tuple[Bounds, ...]  # tried in turn
     reopened: int = 0  # how many known words get another sense
     delay: int = 0  # the pair waits as if it had this many more new words
+    is_light: bool = True  # whether a pair with new words may pass them no functions of functions
 
 
 _EXCLUSIVE = (Bounds(first_order=True), Bounds())
@@ -39,10 +40,11 @@ _STAGES = (
     Stage((Bounds(constant=True),)),
     Stage(_ANY, delay=1),
     Stage(_EXCLUSIVE, reopened=1, delay=1),
-    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS),
-    Stage(_EXCLUSIVE, reopened=2, delay=MAX_NEW_WORDS + 1),
+    Stage((Bounds(constant=True), Bounds(exclusive=False)), delay=2, is_light=False),
+    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS, is_light=False),
+    Stage(_EXCLUSIVE, reopened=2, delay=MAX_NEW_WORDS + 1, is_light=False),
 )
-_FIRST_REPAIR = 3
+FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
 
 
@@ -51,11 +53,11 @@ class Effort(NamedTuple):
 
     new_words: int
     steps: int
-    load: float  # of a tree with new words
+    stages: int
     survivors: float  # beyond the number of hypotheses before
 
 
-FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, math.inf, math.inf)
+FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, len(_STAGES), math.inf)
 
 
 class Search:
@@ -93,8 +95,8 @@ class Search:
                     self.progress("learning", 1 - len(self.waiting) / len(self._tickets))
                 continue
             self._fruitless_steps += self.inference.steps - steps
-            following = self.waiting[pair] = number + 1 if self.new_words(pair) or number else _FIRST_REPAIR
-            if following >= (len(_STAGES) if repairs else _FIRST_REPAIR):
+            following = self.waiting[pair] = number + 1 if self.new_words(pair) or number else FIRST_REPAIR
+            if following >= (self.effort.stages if repairs else FIRST_REPAIR):
                 yield pair
             elif repairs and self._fruitless_steps > MAX_FRUITLESS_STEPS:
                 yield self.next_waiting() or pair
@@ -115,7 +117,10 @@ class Search:
         new = self.new_words(pair)
         # A higher-order meaning for a new word is suspect until slightly longer pairs have mended the known words.
         length = len(pair.words) + 2 * bool(new and number) + 2 * (len(pair.words) - len(set(pair.words)))
-        rank, vagueness = max(len(new) + _STAGES[number].delay, 1), sum(map(self.inference.vagueness, new))
+        rank, vagueness = (
+            max(sum(map(new.__contains__, pair.words)) + _STAGES[number].delay, 1),
+            sum(map(self.inference.vagueness, new)),
+        )
         self._issued += 1
         self.waiting[pair], self._tickets[pair] = number, self._issued
         priority = (rank, length * (pair not in self.urgent), number, vagueness, pair.words, pair.term.digest)
@@ -127,7 +132,7 @@ class Search:
             return False
         before, repairs = list(alternatives(choices)), list[Extension]()
         for bounds in stage.bounds:
-            bounds = bounds._replace(max_load=self.effort.load) if new else bounds
+            bounds = bounds._replace(is_light=stage.is_light and bool(new))
             if stage.reopened:
                 found = repairs = self._repairs(before, pair, stage, bounds)
             else:

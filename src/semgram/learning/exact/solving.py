@@ -21,6 +21,7 @@ from semgram.terms.matching import Matcher, Solution, is_unknown
 from semgram.terms.parts import eta_short, symbols_in
 
 MAX_TREE_STEPS = 30_000  # to match one tree
+_HEAVY = 6
 _OWN_SLACK, _SHARED_SLACK = 1, 3  # of load, above the lightest solution to one question, and to any
 
 
@@ -37,7 +38,7 @@ class Constraints(NamedTuple):
     alphabets: Mapping[str, Set[Term]]  # the symbols that each word's meaning may hold
     admits: Callable[[str, Term], bool]  # a word's meaning
     is_well_typed: Callable[[tuple[Sense, ...]], bool]
-    max_load: float
+    is_light: bool  # whether the load must stay below that of one function of functions
 
 
 class Solver:
@@ -64,7 +65,9 @@ class Solver:
         trees = [(_load(tree.term), question, tree) for question in questions for tree in self._trees(question)]
         lightest: dict[Question, int] = {}
         for load, question, tree in sorted(trees, key=lambda each: each[0]):
-            if load > min(next(iter(lightest.values()), load) + _SHARED_SLACK, self.constraints.max_load):
+            if load > next(iter(lightest.values()), load) + _SHARED_SLACK or (
+                self.constraints.is_light and load >= _HEAVY
+            ):
                 return
             if load > lightest.get(question, load) + _OWN_SLACK or not self._is_typable(question, tree):
                 continue
@@ -122,6 +125,6 @@ def _simplest(answers: list[Hypothesis]) -> list[Hypothesis]:
 
 @lru_cache(maxsize=1 << 12)
 def _load(translation: Term) -> int:
-    """An argument of an unknown weighs 1, or 2 if it is a function, or 6 if it is a function of functions."""
+    """An argument of an unknown weighs 1, or 2 if it is a function, or more if it is a function of functions."""
     passed = [each for part in translation.subterms() if is_unknown(part.head) for each in part.arguments]
-    return sum(1 if each.kind is not Kind.LAMBDA else 6 if applies_variables(each) else 2 for each in passed)
+    return sum(1 if each.kind is not Kind.LAMBDA else _HEAVY if applies_variables(each) else 2 for each in passed)
