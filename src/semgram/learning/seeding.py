@@ -41,13 +41,24 @@ def learn_from_seed(
     examples = [*corpus.examples, *_samples(seed, corpus, parser_of(seed))]
     learned, report = learn(replace(corpus, examples=examples, names=[*corpus.names, *_other_names(seed, corpus)]))
     learned = named_after(learned, seed)
-    merged = _merged(seed, learned, _agreeing(seed, learned))
-    if wrong := _unexplained(corpus.examples, parser_of(merged)):
-        merged = _merged(seed, learned, _agreeing(seed, learned) | _needed(learned, wrong, parser_of(learned)))
-        wrong = _unexplained(corpus.examples, parser_of(merged))
-    given = set(corpus.examples)
-    set_aside = [example for example in report.set_aside if example in given]
-    return merged, replace(report, pairs=len(corpus.examples), unexplained=wrong, set_aside=set_aside)
+    # Two sets of weights do not always mix, so a learned seed is also tried with nothing but its statements.
+    bare = replace(seed, frames=[], families={}, openings=[], skips={}, features={}, settings={})
+    attempts = (_completed(each, learned, examples, parser_of) for each in ([seed, bare] if seed.features else [seed]))
+    merged, wrong = min(attempts, key=lambda attempt: len(attempt[1]))
+    given = set(corpus.examples).__contains__
+    unexplained, set_aside = list(filter(given, wrong)), list(filter(given, report.set_aside))
+    return merged, replace(report, pairs=len(corpus.examples), unexplained=unexplained, set_aside=set_aside)
+
+
+def _completed(
+    seed: Lexicon, learned: Lexicon, examples: Sequence[Example], parser_of: Callable[[Lexicon], Parse]
+) -> tuple[Lexicon, list[Example]]:
+    """The seed with what it needs of the learned lexicon, and the examples that it still gets wrong."""
+    kept = _agreeing(seed, learned)
+    wrong = _unexplained(examples, parser_of(merged := _merged(seed, learned, kept)))
+    if needed := _needed(learned, wrong, parser_of(learned)) - kept:
+        wrong = _unexplained(examples, parser_of(merged := _merged(seed, learned, kept | needed)))
+    return merged, wrong
 
 
 def _samples(seed: Lexicon, corpus: Corpus, parse: Parse) -> Iterator[Example]:

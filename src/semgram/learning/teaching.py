@@ -171,7 +171,11 @@ def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -
     if key and model.filler:
         families = {key: lexicon.families[model.filler]} | lexicon.families
         return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
-    others = () if lexicon.features else _shared_frames(lexicon.entries, entry)
+    if not lexicon.features:
+        others = list(_shared_frames(lexicon.entries, entry))
+    else:  # a synonym of a word that is in no family has that word's other entries
+        same = [each for each in lexicon.entries if each.phrase in model.phrases and lesson.term is model.term]
+        others = [each._replace(phrase=phrase) for each in same if each[1:3] != entry[1:3]]
     return replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, entry, *others])])
 
 
