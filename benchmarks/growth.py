@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from corpora import Rows, Task, matching
 from harness import BEST_GUESS, latencies, percent, print_table, workspace
-from languages import BASIC, Language
+from languages import BASIC, Language, Phrase
 
 import semgram
 from semgram.notations import LOGIC
+from semgram.terms import apply
 
 PAIRS, WORDS, TEST_PAIRS = 10_000, 100, 200
 COSTS = ("Learning (s)", "Learning (MB)", "Parsing (ms a sentence)", "Parsing (MB)")
@@ -31,7 +32,9 @@ class Reports(Language):
         while len(found) < count:
             sentence = self._sentence(0.3)
             while len(sentence.words) < length:
-                sentence = self._join("subject", self._apply("attitude", sentence, "transitive"), self._word("name"))
+                predicate, subject = self._apply("attitude", sentence, "transitive"), self._word("name")
+                words = self._with_subject(predicate.words, subject.words)
+                sentence = Phrase(words, apply(predicate.term, subject.term))
             if len(sentence.words) == length:
                 found.append((" ".join(sentence.words), LOGIC.write(sentence.term)))
         return found

@@ -3,20 +3,26 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
+from typing import TYPE_CHECKING
 
 from semgram.data.tokens import Token
 from semgram.notations.base import placed
-from semgram.parsing.readings import Tree
 from semgram.terms import Kind, Term, apply, fill
 
+if TYPE_CHECKING:
+    from semgram.parsing.readings import Tree  # which loads numba
 
-def placed_meaning(tree: Tree, text: str, tokens: Sequence[Token]) -> Term:
+
+def placed_meaning(tree: "Tree", text: str, tokens: Sequence[Token]) -> Term:
     """The derivation's meaning with each constant `placed` at its word, counting words between spaces from 0."""
     if tree.function and tree.argument:
         return apply(placed_meaning(tree.function, text, tokens), placed_meaning(tree.argument, text, tokens))
     assert tree.leaf
-    words = tokens[tree.leaf.start : tree.leaf.end]
-    return _placed_entry(tree.leaf.term, tuple([(word.word, len(text[: word.end].split()) - 1) for word in words]))
+    return placed_entry(tree.leaf.term, text, tokens[tree.leaf.start : tree.leaf.end])
+
+
+def placed_entry(term: Term, text: str, words: Sequence[Token]) -> Term:
+    return _placed_entry(term, tuple([(word.word, len(text[: word.end].split()) - 1) for word in words]))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -21,7 +21,9 @@ from semgram.parsing.composition import fill_chart
 from semgram.parsing.derivation import ENTRY, START, UNARY, Derivation
 from semgram.parsing.lambek import Prover
 from semgram.parsing.phrases import Budget, Cell, Phrase, Proof, Ranking, Step
+from semgram.parsing.positions import placed_entry
 from semgram.parsing.result import Reading, Result, Span
+from semgram.terms import Term, apply
 
 RIVALS = 5  # a reading's confidence is its share of the weight of at least this many best readings
 
@@ -77,7 +79,7 @@ class SymbolicParser:
         readings = [
             Reading(meaning, proof.term, share / sum(shares), partial(_derivation, proof, tokens), (*skipped,))
             for proof, share in zip(proofs[:best], shares, strict=False)
-            if (meaning := self._written(proof)) is not None
+            if (meaning := self._written(proof, text, tokens)) is not None
         ]
         if not readings:
             return Result(text, reason="the words do not combine" if words else "the sentence is empty")
@@ -115,12 +117,19 @@ class SymbolicParser:
                     cell.add(entry.category, start, end, Step(ENTRY, entry.term, (), entry.weight, entry))
                 yield from cell.values()
 
-    def _written(self, proof: Proof) -> str | None:
+    def _written(self, proof: Proof, text: str, tokens: list[Token]) -> str | None:
         ranks = {symbol: leaf.phrase.start for leaf in proof.leaves()[::-1] for symbol in leaf.term.symbols()}
         try:
-            return self.lexicon.notation.write(proof.term, ranks)
+            notation = self.lexicon.notation
+            return notation.write(_placed(proof, text, tokens) if notation.writes_positions else proof.term, ranks)
         except WriteError:
             return None
+
+
+def _placed(proof: Proof, text: str, tokens: list[Token]) -> Term:
+    if proof.parts:
+        return apply(proof.step.term, *[_placed(part, text, tokens) for part in proof.parts])
+    return placed_entry(proof.term, text, tokens[proof.phrase.start : proof.phrase.end])
 
 
 def _derivation(proof: Proof, tokens: list[Token]) -> Derivation:
