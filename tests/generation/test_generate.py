@@ -107,7 +107,7 @@ def test_no_answer_says_why(grammar_of, meaning, reason):
 
 
 def test_a_hopeless_search_ends(grammar_of, monkeypatch):
-    monkeypatch.setattr("semgram.generation.search.MAX_GENERATION_STEPS", 30_000)
+    monkeypatch.setattr("semgram.generation.generator.MAX_GENERATION_STEPS", 30_000)
     words = "".join(f"w{n} => S {{p{n}}}\n" for n in range(40))
     grammar = grammar_of(words + "and => (S\\S)/S {\\p q.(p & q)}\nodd => NP {odd}\n")
     assert grammar.generate(" & ".join(f"p{n}" for n in range(40)))

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from semgram.errors import LimitError
 from semgram.generation.fluency import Fluency
 from semgram.generation.search import Search
-from semgram.generation.stock import Stock
+from semgram.generation.stock import Choice, Stock
 from semgram.generation.wording import wordings
 from semgram.grammar.lexicon import Lexicon
+from semgram.limits import MAX_GENERATION_STEPS
 from semgram.parsing.result import Result
 from semgram.terms import Term
+from semgram.terms.parts import symbols_in
 
 Parse = Callable[..., Result]  # as `Grammar.parse`
 
 _PLANS, _MARGIN = 3, 3.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
-_PATIENCE = 40  # sentences that parse to something else, before the generator gives up
+_FIRST_SHARE = 30
+_PATIENCE = 25  # sentences that parse to something else, before the generator gives up
 _IDLENESS, _MAX_IDLENESS = 3, 30
 
 
@@ -43,19 +47,30 @@ class Generator:
         self.parse, self.stock, self.fluency = parse, Stock(lexicon), Fluency(lexicon)
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:
+        """Most meanings need no guesses, and are found much sooner without them."""
+        choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Result]()
+        if self.fluency.is_learned and not _unsaid(meaning, choices):
+            first = self._attempt(meaning, choices, best, parsed, MAX_GENERATION_STEPS // _FIRST_SHARE)
+            if len(first.sentences) == best:
+                return first
         choices = self.stock.choices_for(meaning)
-        covered = frozenset[Term]().union(*[choice.symbols for choice in choices])
-        if missing := [symbol.label for symbol in dict.fromkeys(meaning.symbols()) if symbol not in covered]:
+        if missing := _unsaid(meaning, choices):
             return Generation(reason=f"no words for: {', '.join(missing[:10])}")
-        sentences, failures, reason = list[str](), list[Result](), "the entries do not combine into this meaning"
+        return self._attempt(meaning, choices, best, parsed, MAX_GENERATION_STEPS)
+
+    def _attempt(
+        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Result], steps: int
+    ) -> Generation:
+        """`parsed` has the sentences that were tried before, and takes those that are tried now."""
+        sentences = [sentence for sentence, result in parsed.items() if result.term is meaning]
+        patience, reason = len(parsed) + _PATIENCE, "the entries do not combine into this meaning"
         try:
-            search = Search(meaning, choices, self.stock, self.fluency, min(_IDLENESS + best, _MAX_IDLENESS))
+            search = Search(meaning, choices, self.stock, self.fluency, min(_IDLENESS + best, _MAX_IDLENESS), steps)
             for sentence in self._candidates(search, best):
-                if (result := self.parse(sentence)).term is meaning:
-                    sentences.append(sentence)
-                else:
-                    failures.append(result)
-                if len(sentences) == best or len(failures) >= _PATIENCE + 2 * len(sentences):
+                if sentence not in parsed:
+                    parsed[sentence] = self.parse(sentence)
+                    sentences += [sentence] * (parsed[sentence].term is meaning)
+                if len(sentences) == best or len(parsed) >= patience + 3 * len(sentences):
                     break
         except LimitError as error:
             reason = str(error)
@@ -63,23 +78,24 @@ class Generator:
             reason = "the meaning nests too deeply"
         if sentences:
             return Generation(tuple(sentences))
-        return Generation(reason=_misreading(failures[0]) if failures else reason)
+        return Generation(reason=_misreading(next(iter(parsed.values()))) if parsed else reason)
 
     def _candidates(self, search: Search, best: int) -> Iterator[str]:
         """Sentences, nearly best first: a few derivations at a time compete with their words."""
-        seen = set[str]()
+        fluency, width, breadth = self.fluency, max(best, _WIDTH), max(best, _BREADTH)
         while plans := search.next_plans(_PLANS + best - 1, _MARGIN * best):
             ranked = [
                 (plan.lexical - plan.score - wording.score, wording.text)
                 for plan in plans
-                for wording in wordings(
-                    plan.choices, self.fluency, max(best, _WIDTH), max(best, _BREADTH), self.fluency.joins
-                )
+                for wording in wordings(plan.choices, fluency, width, breadth, fluency.joins)
             ]
-            for _, sentence in sorted(ranked, key=lambda scored: scored[0]):
-                if sentence not in seen and is_one_line(sentence):
-                    seen.add(sentence)
-                    yield sentence
+            yield from filter(is_one_line, [sentence for _, sentence in sorted(ranked, key=itemgetter(0))])
+
+
+def _unsaid(meaning: Term, choices: list[Choice]) -> list[str]:
+    """The symbols that none of the choices has."""
+    missing = symbols_in(meaning).difference(*[choice.symbols for choice in choices])
+    return [symbol.label for symbol in dict.fromkeys(meaning.symbols()) if symbol in missing] if missing else []
 
 
 def is_one_line(sentence: str) -> bool:

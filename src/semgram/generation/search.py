@@ -22,7 +22,6 @@ from semgram.generation.splitting import Part, Splits, may_split, outline_of, sp
 from semgram.generation.stock import SENTENCE, Choice, Stock, slots_for
 from semgram.grammar.agreement import side
 from semgram.grammar.categories import RIGHT, Category, Slash
-from semgram.limits import MAX_GENERATION_STEPS
 from semgram.terms import Term
 from semgram.terms.parts import symbols_in
 
@@ -71,11 +70,13 @@ class _Goal:
 
 
 class Search:
-    def __init__(self, meaning: Term, choices: list[Choice], stock: Stock, fluency: Fluency, idleness: int) -> None:
+    def __init__(
+        self, meaning: Term, choices: list[Choice], stock: Stock, fluency: Fluency, idleness: int, steps: int
+    ) -> None:
         """`idleness` bounds the entries in a row that take up no symbol, such as `indeed => S/S {\\p.p}`."""
         self.choices = choices if fluency.is_learned else with_implied(choices, stock)
         self.empties, self.fluency, self.idleness = stock.empties, fluency, idleness
-        self._steps, self._limit, self._serial = 0, 0, count()
+        self._budget, self._steps, self._limit, self._serial = steps, 0, 0, count()
         self._goals: dict[_Need, _Goal] = {}
         self._ways: dict[Category, list[_Way]] = {}
         self._fitting: dict[tuple[Category, Part], list[_Way]] = {}
@@ -88,7 +89,7 @@ class Search:
 
     def next_plans(self, wanted: int, margin: float) -> list[Plan]:
         """The next derivation, and up to `wanted` in all if others within `margin` of it are quickly found."""
-        root, known, self._limit = self._root, len(self._root.found), MAX_GENERATION_STEPS
+        root, known, self._limit = self._root, len(self._root.found), self._budget
         if self._advance(root, -math.inf):
             self._limit = min(self._limit, self._steps + _STEPS_FOR_A_RIVAL * wanted)
             while len(root.found) < known + wanted and self._advance(root, root.found[known].score - margin):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from semgram.grammar.agreement import ANY, accept, parts, substitute
 from semgram.grammar.categories import RIGHT, Category, Slash, slashes
 from semgram.grammar.expansion import factored_entries, frames_by_family, template_name
-from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, WORD, Frame, Lexicon, Name, Opening
+from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, WORD, Frame, Lexicon, Name, Opening, Rule
 from semgram.terms import Kind, Term, fill
 from semgram.terms.parts import symbols_in
 from semgram.terms.term import make
@@ -16,7 +16,7 @@ from semgram.terms.term import make
 SENTENCE = ""  # the category that starts give
 START_MARK = "^"  # before the tag of a start
 _COPIED_KINDS = {WORD: Kind.CONSTANT, TEXT: Kind.STRING, NUMBER: Kind.NUMBER}
-_INFERRED = -3.0  # for a word in a frame that it has only through its family
+_GUESS = -3.0
 
 
 @dataclass(eq=False)
@@ -66,18 +66,13 @@ class Stock:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon, self.frames = lexicon, frames_by_family(lexicon)
         self.unspoken = [
-            *(
-                Choice(Slash(SENTENCE, RIGHT, start.category), start.term, weight=start.weight)
-                for start in lexicon.starts
-            ),
-            *(Choice(Slash(rule.result, RIGHT, rule.source), rule.term, weight=rule.weight) for rule in lexicon.rules),
+            Choice(Slash(rule.result, RIGHT, rule.source), rule.term, weight=rule.weight)
+            for rule in (*(Rule(start.category, SENTENCE, *start[1:]) for start in lexicon.starts), *lexicon.rules)
         ]
         listed: dict[tuple[object, ...], Choice] = {}
         for entry, key, template in factored_entries(lexicon):
-            owner = "" if key else entry.phrase
-            choice = listed.setdefault(
-                (entry.category, template, key, owner), Choice(entry.category, template, key, owner)
-            )
+            fields = entry.category, template, key, "" if key else entry.phrase
+            choice = listed.setdefault(fields, Choice(*fields))
             choice.phrases[entry.phrase] = max(entry.weight, choice.phrases.get(entry.phrase, entry.weight))
         self.listed = list(listed.values())
         self.empties = frozenset(
@@ -94,29 +89,34 @@ class Stock:
             self._filed[choice.filler or self._rarest(choice.template)].append(choice)
         for name in lexicon.names:
             self._names[self._rarest(name.filler)].append(name)
-        self.filed_under = lru_cache(maxsize=1 << 12)(self._filed_under)
+        self._sure, self._guessed = lru_cache(1 << 12)(self._sure_for), lru_cache(1 << 12)(self._guessed_for)
 
-    def choices_for(self, meaning: Term) -> list[Choice]:
-        """The choices that have no symbol outside the meaning."""
-        symbols = symbols_in(meaning)
-        filed = (choice for symbol in (None, *dict.fromkeys(meaning.symbols())) for choice in self.filed_under(symbol))
-        return [choice for choice in filed if choice.symbols <= symbols]
+    def choices_for(self, meaning: Term, with_guesses: bool = True) -> list[Choice]:
+        """The choices with no symbol outside the meaning. A guess puts a word in a frame that it is not listed in."""
+        symbols, in_order = symbols_in(meaning), dict.fromkeys(meaning.symbols())
+        found = [*map(self._sure, (None, *in_order)), *map(self._guessed, in_order if with_guesses else ())]
+        return [choice for choices in found for choice in choices if choice.symbols <= symbols]
 
     def _rarest(self, term: Term) -> Term | None:
         return term if term.is_symbol else min(term.symbols(), key=self._uses.__getitem__, default=None)
 
-    def _filed_under(self, symbol: Term | None) -> list[Choice]:
-        listed = self._filed.get(symbol, [])
-        choices = [*listed, *self._named(self._names.get(symbol, ()))]
-        if symbol is None:
-            return choices
-        choices += self._inferred(symbol, [choice for choice in listed if choice.filler])
+    def _sure_for(self, symbol: Term | None) -> list[Choice]:
+        copies = self._copies(symbol) if symbol and not self._has_words(symbol) else ()
+        return [*self._filed.get(symbol, ()), *self._named(self._names.get(symbol, ())), *copies]
+
+    def _guessed_for(self, symbol: Term) -> list[Choice]:
+        keyed = [choice for choice in self._filed.get(symbol, ()) if choice.filler]
+        return [*self._inferred(symbol, keyed), *(self._copies(symbol) if self._has_words(symbol) else ())]
+
+    def _has_words(self, symbol: Term) -> bool:
+        """Text and numbers may be spelled out whatever other words they have."""
+        return symbol.kind not in (Kind.STRING, Kind.NUMBER) and (symbol in self._uses or symbol in self._filed)
+
+    def _copies(self, symbol: Term) -> Iterator[Choice]:
         for opening in self.lexicon.openings:
             if _COPIED_KINDS[opening.accepts] is symbol.kind and symbol.label.strip():
-                penalty = _INFERRED * (opening.accepts == WORD)  # a word that the lexicon knows is better
-                name = Name(symbol.label, opening.family, symbol, opening.weight + penalty)
-                choices += self._named([name], is_copied=True)
-        return choices
+                weight = opening.weight + _GUESS * self._has_words(symbol)
+                yield from self._named([Name(symbol.label, opening.family, symbol, weight)], is_copied=True)
 
     def _named(self, names: Iterable[Name], is_copied: bool = False) -> Iterator[Choice]:
         phrases: dict[tuple[str, Term], dict[str, float]] = defaultdict(dict)
@@ -131,7 +131,7 @@ class Stock:
         taken, weights = {(choice.category, choice.template) for choice in listed}, dict[str, float]()
         for choice in listed:
             for phrase, weight in choice.phrases.items():
-                weights[phrase] = max(weight + _INFERRED, weights.get(phrase, weight + _INFERRED))
+                weights[phrase] = max(weight + _GUESS, weights.get(phrase, weight + _GUESS))
         for frame in self.frames.get(self.lexicon.families[key], ()) if listed else ():
             if (frame.category, frame.term) not in taken:
                 yield Choice(frame.category, frame.term, key, "", _in(frame, weights))
