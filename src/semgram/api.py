@@ -4,7 +4,7 @@ import copy
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Self
@@ -19,6 +19,7 @@ from semgram.grammar.names import add_names
 from semgram.grammar.nltk_file import is_nltk, read_nltk
 from semgram.grammar.tree_file import is_tree_grammar, read_rules
 from semgram.grammar.tree_lexicon import to_lexicon
+from semgram.grammar.types import category_types
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning, read_names
@@ -100,6 +101,10 @@ class Grammar:
         grammar = copy.copy(self)
         grammar.lexicon = with_calculus(self.lexicon, rules)
         return grammar
+
+    def types(self, basic: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Each category's type, such as `<e,t>`, given those of some `basic` ones; it checks that every entry fits."""
+        return category_types(self.lexicon.entries, basic)
 
     def evaluate(
         self, pairs: Source, *, columns: Columns = ANY_COLUMNS, min_confidence: float | None = None, jobs: int = 1

@@ -6,14 +6,14 @@ has one type for each number of arguments that it is written with, so `eat(x)` a
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from semgram.errors import SemgramError
 from semgram.grammar.agreement import ANY, bare
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
-from semgram.grammar.unification import VARIABLE_MARK, Bindings, is_variable, resolve, unify
+from semgram.grammar.unification import VARIABLE_MARK, Bindings, basics_in, is_variable, resolve, unify
 from semgram.notations import LOGIC
 from semgram.notations.base import Scanner
 from semgram.terms import AND, OR, Kind, Term, constant, quantifier
@@ -150,3 +150,13 @@ class Typing:
 
     def _fresh(self) -> str:
         return f"{VARIABLE_MARK}{next(self._serial):09}"
+
+
+def category_types(entries: Sequence[Entry], basic: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The type of each basic category, and then of each entry's. A term that does not fit raises TypeMismatch."""
+    typing = Typing(basic)
+    for entry in entries:
+        typing.add(entry)
+    categories = [entry.category for entry in entries]
+    basics = [bare(name) for category in categories for name in basics_in(category) if name != ANY]
+    return {str(category): write_type(typing.type_of(category)) for category in (*basics, *categories)}

@@ -21,6 +21,8 @@ from semgram.parsing.phrases import DETOUR, Budget, Cell, Phrase, Step
 from semgram.terms import Term, apply, hole
 from semgram.terms.parts import close
 
+INTRODUCTION = "I"  # after a slash, the name of the step that discharges an assumption
+
 # The positions of adjacent words, between assumed categories.
 Row = tuple[int | Category, ...]
 _Shape = tuple[bool, ...]  # which places of a row are assumptions, with one place for all its words
@@ -45,7 +47,7 @@ class Prover:
         found = [phrase for category, phrases in applied if accept(goal, category) is not None for phrase in phrases]
         if isinstance(goal, Slash):
             wider = (*row, goal.argument) if side(goal) == RIGHT else (goal.argument, *row)
-            name, term, cell = f"{side(goal)}I", _discharge(_shape(wider), side(goal)), Cell()
+            name, term, cell = side(goal) + INTRODUCTION, _discharge(_shape(wider), side(goal)), Cell()
             for body in self.prove(wider, goal.result):
                 cell.add(_seen_from_outside(row, goal), start, end, Step(name, term, (body,), DETOUR))
             found += cell.values()

@@ -7,6 +7,7 @@ and skips of a lexicon, with their weights.
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from semgram.grammar.lexicon import APPLICATION, CALCULI, COMPOSITION, LAMBEK, E
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.parsing.composition import fill_chart
 from semgram.parsing.derivation import ENTRY, START, UNARY, Derivation
-from semgram.parsing.lambek import Prover
+from semgram.parsing.lambek import INTRODUCTION, Prover
 from semgram.parsing.phrases import Budget, Cell, Phrase, Proof, Ranking, Step
 from semgram.parsing.positions import placed_entry
 from semgram.parsing.result import Reading, Result, Span
@@ -74,7 +75,10 @@ class SymbolicParser:
         words = tuple([token.word for token in tokens])
         if unknown := dict.fromkeys([word for word in words if word not in self._words], ()):
             return Result(text, reason=f"unknown words: {', '.join(unknown)}", unknown=dict(unknown))
-        proofs = list(islice(self.proofs(words), max(best, RIVALS)))
+        ranked = self.proofs(words)
+        proofs = list(islice(ranked, best))
+        with suppress(LimitError):  # the rivals only bear on the confidence
+            proofs += islice(ranked, max(RIVALS - best, 0))
         shares = [math.exp(round(proof.score - proofs[0].score, 6)) for proof in proofs]
         readings = [
             Reading(meaning, proof.term, share / sum(shares), partial(_derivation, proof, tokens), (*skipped,))
@@ -139,6 +143,7 @@ def _derivation(proof: Proof, tokens: list[Token]) -> Derivation:
     category = children[0].category if proof.step.name == START else phrase.category
     is_same = len(children) == 1 and children[0].category == category and proof.step.name != UNARY
     if is_same and (proof.step.name != START or children[0].term is proof.term):
-        return children[0]
+        is_marked = proof.step.name.endswith(INTRODUCTION) and children[0].children
+        return replace(children[0], step=children[0].step + proof.step.name) if is_marked else children[0]
     start, end = tokens[phrase.start].start, tokens[phrase.end - 1].end
     return Derivation(category, proof.term, start, end, proof.step.name, children)

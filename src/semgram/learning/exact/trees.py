@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from semgram.errors import LimitError
+from semgram.grammar.agreement import accept, side, substitute
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.lexicon import APPLICATION, IDENTITY
 from semgram.grammar.unification import Bindings, is_variable, merge, resolve, unify
@@ -99,8 +100,11 @@ class Analyser:
             if self.binds and is_function and is_variable(category):
                 result = f"{category}r"
                 yield result, f"{category}a", given, IDENTITY, {category: Slash(result, direction, f"{category}a")}
-        elif category.direction == direction:
-            yield category.result, category.argument, given, IDENTITY, {}
+        elif side(category) == direction:
+            if (values := accept(category.argument, given)) is None:
+                yield category.result, category.argument, given, IDENTITY, {}
+            else:  # which a given entry's features or `var` may allow where unification would not
+                yield substitute(category.result, values), given, given, IDENTITY, {}
             if self.composes and isinstance(given, Slash) and given.direction == direction:
                 yield given._replace(result=category.result), category.argument, given.result, _COMPOSE, {}
         elif self.composes and isinstance(inner := category.result, Slash) and inner.direction == direction:
