@@ -155,6 +155,11 @@ def test_a_malformed_meaning_is_bad_input_and_stops_nothing(run, goats):
     assert "meaning 1: error: column 10" in result.stderr
 
 
+def test_a_negation_is_not_taken_for_an_option(run, write):
+    grammar = write("g", GOATS + "no => S/S {\\p.-p}\n")
+    assert run("generate", grammar, r"-bleat(the(\x.goat(x)))", "--best", 1).stdout == "no the goat bleats\n"
+
+
 def test_best_sentences_share_a_line(run, write):
     result = run("generate", write("g", AGREEMENT), "bleat(goat)", "--best", 5)
     assert sorted(result.stdout.rstrip("\n").split("\t")) == ["goat bleats", "goats bleat"]

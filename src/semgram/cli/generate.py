@@ -1,5 +1,6 @@
 """`semgram generate`."""
 
+import re
 import sys
 from functools import partial
 
@@ -12,7 +13,13 @@ from semgram.cli.options import names_option, rules_option, worker_options
 from semgram.parallel import parallel_map
 
 
-@click.command()
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A negation, `-run(ann)`, is no option. A space hides it from click."""
+        return super().parse_args(ctx, [f" {each}" if re.match(r"-(?!-\w).*\(", each) else each for each in args])
+
+
+@click.command(cls=_Command)
 @click.argument("grammar_file", metavar="GRAMMAR")
 @click.argument("meanings", metavar="[MEANING]...", nargs=-1)
 @click.option("--best", metavar="N", type=click.IntRange(1), default=1, help="Give up to N sentences, tab-separated.")
@@ -29,7 +36,8 @@ def generate(
     grammar = api.load(grammar_file)
     grammar = grammar.with_names(names) if names else grammar
     answer = partial(_answer, grammar.with_rules(rules) if rules else grammar, best)
-    status, answers = 0, parallel_map(answer, input_lines(meanings), jobs, api.SENTENCES_PER_BATCH)
+    lines = input_lines([meaning.removeprefix(" ") for meaning in meanings])
+    status, answers = 0, parallel_map(answer, lines, jobs, api.SENTENCES_PER_BATCH)
     for number, (text, outcome, message) in enumerate(answers, 1):
         emit(text)
         if outcome:
