@@ -293,7 +293,7 @@ def _judge(problem: Problem, cut: Record, room: Room) -> float:
     cut.template = fingerprint(problem.nodes, cut, room.marks, room.prints)
     cut.size = 2 * count_bits(cut.own) - (cut.key != NONE)
     for argument in range(cut.count):
-        cut.size += 1 + 0.4 * (count_bits(cut.starts[argument]) - 1)
+        cut.size += 1 + 0.3 * (count_bits(cut.starts[argument]) > 1)
     cut.size += problem.nodes[cut.top].shape == BAG and cut.category != ROOT
     score = -_SIZE_COST * cut.size
     for key in (cut.template, cut.template + problem.units[cut.unit].token):

@@ -148,7 +148,7 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
 
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE
-    counts, skipped = np.zeros(len(firsts)), association.skip_rates[tokens] * (tokens != 0)
+    counts, skipped = np.zeros(len(firsts)), association.skip_rates[tokens] * (tokens != 0) * O["skip0"]
     for _ in range(O["em"]):
         with_template, with_framed, with_key = by_template(counts), by_framed(counts), by_key(counts)
         key_rate = np.where(keys == 0, 1, (with_key + 10 * key_prior) / (by_kind(counts) + 10))

@@ -39,6 +39,7 @@ O = dict(
     cost=1.0,
     skipcost=1.0,
     v=0,
+    skip0=1.0,
     all=5000,
     first=700,
     passes=6,
