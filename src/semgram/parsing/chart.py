@@ -29,6 +29,8 @@ from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix
 BASIC, RIGHTWARD, LEFTWARD = range(3)
 GOAL = 0  # the category that starts give
 ROW_ATOMS = 5
+# In each cell, rules that give a basic category come before those that give a function.
+_APPLYING, _UNARY, _RAISING, _STARTING = range(4)
 
 CATEGORY = record(result="i4", argument="i4", direction="i4")
 ROW = record(
@@ -123,7 +125,8 @@ def fill_chart(
     for item in range(cells[0, 0].first_item, cells[0, 0].end_item):
         _add_item(model, categories, offers, item, 0, 0.0, work, scratch)
     close_cell(work, 1 << 30, np.inf)
-    rules = counts.nodes
+    rules = cells[0, 0]
+    rules.first, rules.end = 0, counts.nodes
     for width in range(1, length + 1):
         for start in range(length - width + 1):
             end = start + width
@@ -132,32 +135,23 @@ def fill_chart(
                 _add_items(model, categories, offers, start, middle, end, margin, work, scratch)
             for middle in range(start + 1, end):
                 left, right = cells[start, middle], cells[middle, end]
-                _combine(model, categories, tokens, left, right, RIGHTWARD, False, margin, stamp, work, scratch)
-                _combine(model, categories, tokens, right, left, LEFTWARD, False, margin, stamp, work, scratch)
+                _combine(model, categories, tokens, left, right, RIGHTWARD, _APPLYING, margin, stamp, work, scratch)
+                _combine(model, categories, tokens, right, left, LEFTWARD, _APPLYING, margin, stamp, work, scratch)
+            best = counts.best
             close_cell(work, beam * 3 if width == 1 else beam, margin)
             for edge in work.edges[first_edge : counts.edges]:
                 if edge.item != NONE:
                     scratch.items[edge.item].is_live = True
-            cells[start, end].end, cells[0, 0].first, cells[0, 0].end = counts.nodes, 0, rules
-            _combine(
-                model,
-                categories,
-                tokens,
-                cells[0, 0],
-                cells[start, end],
-                RIGHTWARD,
-                False,
-                margin,
-                stamp,
-                work,
-                scratch,
-            )
-            close_cell(work, beam, margin)
-            cells[start, end].end = counts.nodes
+            cell = cells[start, end]
+            for stage in (_UNARY, _RAISING):
+                cell.end, counts.best = counts.nodes, best
+                _combine(model, categories, tokens, rules, cell, RIGHTWARD, stage, margin, stamp, work, scratch)
+                close_cell(work, beam, margin)
+            cell.end = counts.nodes
             if counts.full:
                 return FULL
     for end in range(1, length + 1):
-        _combine(model, categories, tokens, cells[0, 0], cells[0, end], RIGHTWARD, True, np.inf, stamp, work, scratch)
+        _combine(model, categories, tokens, rules, cells[0, end], RIGHTWARD, _STARTING, np.inf, stamp, work, scratch)
     found = counts.nodes > counts.cell_nodes
     close_cell(work, 1, np.inf)
     if counts.full:
@@ -185,7 +179,7 @@ def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stam
             if offer.hidden and (offer.hidden >> (row - offer.first_row)) & 1:
                 continue
             score = (
-                shared + model.rows[row].weight + own_score(model.weights, offer, row, model.rows[row].template, 0.0)
+                shared + model.rows[row].weight + own_score(model.weights, tokens, offer, row, model.rows[row], 0.0)
             )
             for atom in model.rows[row].atoms:
                 if atom:
@@ -273,6 +267,11 @@ def _reach_state(
 
 
 @inner
+def _stage_of(categories: Array, result: int) -> int:
+    return _STARTING if result == GOAL else _UNARY if categories[result].direction == BASIC else _RAISING
+
+
+@inner
 def _combine(
     model: Model,
     categories: Array,
@@ -280,7 +279,7 @@ def _combine(
     functions: Record,
     arguments: Record,
     direction: int,
-    to_goal: bool,
+    stage: int,
     margin: float,
     stamp: int,
     work: Workspace,
@@ -291,12 +290,12 @@ def _combine(
         return
     nodes, counts, length = work.nodes, work.counts[0], len(tokens) - 2 * PADDING
     start, end = nodes[arguments.first].start, nodes[arguments.first].end
-    skip_end = length if to_goal else end
+    skip_end = length if stage == _STARTING else end
     skipped = scratch.skipped[skip_end] - scratch.skipped[end]
     for first in range(functions.first, functions.end if skipped > IMPOSSIBLE / 2 else 0):
         function = nodes[first]
         category = categories[function.category]
-        if function.group != direction or (category.result == GOAL) != to_goal:
+        if function.group != direction or (stage != _APPLYING and stage != _stage_of(categories, category.result)):
             continue
         slot, shared = model.slots[function.slot], np.nan
         for second in range(arguments.first, arguments.end):
@@ -307,17 +306,17 @@ def _combine(
                 shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
             key = mix(
                 mix(mix(stamp, (function.slot << 32) | function.filler), (argument.head << 32) | argument.head_class),
-                argument.template,
+                mix(argument.template, mix(mix(function.head, function.template), tokens[start + PADDING].word)),
             )
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
-                memo.key, memo.score = key, link_score(model.weights, slot, function.filler, argument, 0.0)
+                memo.key, memo.score = key, link_score(model.weights, tokens, slot, function, argument, 0.0)
             score = function.score + argument.score + shared + memo.score
             if score < counts.best - margin:
                 continue
             headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
             parent = _reach_state(
-                work, categories, category.result, slot.next, function.filler, function.template,
+                work, categories, category.result, slot.next, function.filler, headed.template if (model.weights.off >> 62) & 1 and not function.filler else function.template,
                 headed.head, headed.head_class, headed.head_rank, score,
             )  # fmt: skip
             is_rule = function.start == function.end
@@ -339,11 +338,11 @@ def add_gradient(model: Model, tokens: Array, offers: Array, sign: float, work: 
         if edge.item != NONE:
             offer, row = offers[scratch.items[edge.item].offer], scratch.items[edge.item].row
             offer_score(weights, tokens, offer, step)
-            own_score(weights, offer, row, model.rows[row].template, step)
+            own_score(weights, tokens, offer, row, model.rows[row], step)
             for atom in model.rows[row].atoms:
                 context_score(weights, tokens, offer, atom, step)
         else:
             function, argument = work.nodes[edge.first], work.nodes[edge.second]
             slot = model.slots[function.slot]
             span_score(weights, tokens, slot, function.filler, argument.start, argument.end, step)
-            link_score(weights, slot, function.filler, argument, step)
+            link_score(weights, tokens, slot, function, argument, step)

@@ -16,12 +16,13 @@ from semgram.parsing.weights import find
     SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
     SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
     ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
+    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER,
 ) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
 NO_ATOM, MAX_LENGTH = 0, 8
 OWN_FILLER = -1  # in a frame's tables, the atom of whatever fills it
-ATOM_BITS = 26
+ATOM_BITS = 18
 PADDING = 3  # tokens on each side of a sentence
 WINDOW = 3
 
@@ -42,13 +43,19 @@ SLOT = record(
 class Weights(NamedTuple):
     table: Array
     touched: Array  # how many cells have a gradient, then those cells
+    off: int = 0
 
 
 @inner
 def _feature(weights: Weights, relation: int, position: int, left: int, right: int, step: float) -> float:
-    if left == NO_ATOM or right == NO_ATOM:
+    return _triple(weights, relation, position, NO_ATOM, left, right, step)
+
+
+@inner
+def _triple(weights: Weights, relation: int, position: int, first: int, left: int, right: int, step: float) -> float:
+    if left == NO_ATOM or right == NO_ATOM or (weights.off >> relation) & 1:
         return 0.0
-    key = (((((relation << POSITION_BITS) | position) << ATOM_BITS) | left) << ATOM_BITS) | right
+    key = (((((((relation << POSITION_BITS) | position) << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS) | right
     cell = find(weights.table, key)
     weight = weights.table[cell]
     if step:
@@ -95,9 +102,16 @@ def offer_score(weights: Weights, tokens: Array, offer: Record, step: float) -> 
 
 
 @inner
-def own_score(weights: Weights, offer: Record, row: int, template: int, step: float) -> float:
+def own_score(weights: Weights, tokens: Array, offer: Record, number: int, row: Record, step: float) -> float:
     """A row's own weight. Learning moves it to the entry or frame at the end."""
-    return _feature(weights, OWN, 0, 1, row + 1, step) + _feature(weights, BIAS, 1, offer.filler, template, step)
+    score = _feature(weights, OWN, 0, 1, number + 1, step)
+    if offer.filler:
+        score += _feature(weights, BIAS, 1, offer.filler, row.template, step)
+        score += _feature(weights, KEY_SHAPE, 0, offer.filler, row.atoms[1], step)
+        score += _feature(weights, CLASS_TEMPLATE, 0, offer.filler_class, row.template, step)
+        score += _triple(weights, PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step)
+        score += _triple(weights, NEXT_ENTRY, 0, tokens[offer.end + PADDING].word, offer.filler, row.template, step)
+    return score
 
 
 @inner
@@ -126,12 +140,16 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
         _feature(weights, SHAPE_LENGTH, slot.position, slot.shape, length, step)
         + _feature(weights, SLOT_FIRST, slot.position, slot.template, first, step)
         + _feature(weights, ROLE_FIRST, slot.role_position, role, first, step)
+        + _feature(weights, SLOT_LAST, slot.position, slot.template, tokens[end + PADDING - 1].word, step)
+        + _feature(weights, SLOT_BEFORE, slot.position, slot.template, tokens[start + PADDING - 1].word, step)
+        + _feature(weights, SLOT_AFTER, slot.position, slot.template, tokens[end + PADDING].word, step)
     )
 
 
 @inner
-def link_score(weights: Weights, slot: Record, filler: int, argument: Record, step: float) -> float:
+def link_score(weights: Weights, tokens: Array, slot: Record, function: Record, argument: Record, step: float) -> float:
     """How well the head of an argument suits its slot."""
+    filler, first = function.filler, tokens[argument.start + PADDING].word
     role = filler if slot.role == OWN_FILLER else slot.role
     other_role = filler if slot.other_role == OWN_FILLER else slot.other_role
     return (
@@ -142,4 +160,9 @@ def link_score(weights: Weights, slot: Record, filler: int, argument: Record, st
         + _feature(weights, ROLE_HEAD, slot.other_position, other_role, argument.head, step)
         + _feature(weights, ROLE_CLASS, slot.role_position, role, argument.head_class, step)
         + _feature(weights, ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
+        + _triple(weights, ROLE_SIBLING, slot.role_position, role, function.head, argument.head, step)
+        + _triple(weights, HEAD_TEMPLATE, slot.position, slot.template, function.head, argument.template, step)
+        + _triple(weights, TEMPLATE_HEAD, slot.position, slot.template, function.head, argument.head_class, step)
+        + _triple(weights, FIRST_HEAD, slot.position, slot.template, first, argument.head, step)
+        + _feature(weights, OPENING_HEAD, 0, first, argument.head, step)
     )

@@ -75,7 +75,7 @@ class Tables:
         self._add_entries(lexicon.entries)
 
         self.categories = self._category_table()
-        weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32))
+        weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32), __import__('semgram.learning.statistical.tuning').learning.statistical.tuning.off())
         self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), weights)
 
     def class_of(self, symbol: Term) -> str:
@@ -84,17 +84,18 @@ class Tables:
     def features_of(self, table: Array, least: float) -> Features:
         """The weights of a table, by the names of their relations and atoms."""
         atoms, features = list(self.atoms), defaultdict[tuple[str, str], dict[str, float]](dict)
-        kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (2 * ATOM_BITS + POSITION_BITS) > 0)]
+        kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (3 * ATOM_BITS + POSITION_BITS) > 0)]
         keys, mask = kept["key"], (1 << ATOM_BITS) - 1
-        columns = keys >> 2 * ATOM_BITS, keys >> ATOM_BITS & mask, keys & mask, kept["value"].astype(float).round(3)
-        for relation, left, right, value in zip(*(column.tolist() for column in columns), strict=True):
-            features[RELATION_NAMES[relation], atoms[left]][atoms[right]] = value
+        columns = keys >> 3 * ATOM_BITS, keys >> 2 * ATOM_BITS & mask, keys >> ATOM_BITS & mask, keys & mask, kept["value"].astype(float).round(3)
+        for relation, first, left, right, value in zip(*(column.tolist() for column in columns), strict=True):
+            features[RELATION_NAMES[relation], f"{atoms[first]}\t{atoms[left]}" if first else atoms[left]][atoms[right]] = value
         return features
 
     def _weight_table(self, features: Features) -> Array:
         keys, values = list[int](), list[float]()
         for (relation, left), row in features.items():
-            prefix = (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[left]) << ATOM_BITS
+            first, _, left = left.rpartition("\t")
+            prefix = ((RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]) << ATOM_BITS
             keys += [prefix | self.atoms[right] for right in row]
             values += row.values()
         return weight_table(keys, values)

@@ -35,6 +35,7 @@ class Association:
     """All its arrays run over the units, the symbols, or the cells (unit by symbol) of all pairs in turn."""
 
     def __init__(self, pairs: Sequence[Pair], is_flat: bool) -> None:
+        self.is_flat = is_flat
         self.tokens, self.symbols = Numbering[str]({END: 0}), Numbering[Term]()
         units = [unit for pair in pairs for unit in pair.units]
         self.unit_token = np.array([self.tokens[unit.token] for unit in units])

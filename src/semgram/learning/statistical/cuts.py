@@ -31,6 +31,7 @@ CUT = record(
     count="i4",  # of arguments, in the order in which they are taken: those on the right first
     rights="i4",
     size="f4",
+    bags="i4",
     alignment="f4",
     template="i8",
     part="i8",  # what the entry and its arguments make
@@ -115,7 +116,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
     mark_nodes(nodes, cut, marks)
     for index in range(cut.top, nodes[cut.top].end):
         prints[index] = 0
-    value = 0
+    value = cut.bags = 0
     for index in range(nodes[cut.top].end - 1, cut.top - 1, -1):
         node, mark = nodes[index], marks[index]
         if mark == _DROPPED:
@@ -129,6 +130,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
         elif node.shape == VARIABLE:
             value = mix(-1, _variable_print(nodes, cut, node.free))
         else:
+            cut.bags += node.shape == BAG
             is_key = cut.key != NONE and node.shape == SYMBOL and node.label == nodes[cut.key].label
             value = mix(mix(node.shape + 8, 0 if is_key else node.label), prints[index])
         if index > cut.top:

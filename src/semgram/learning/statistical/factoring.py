@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
-from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Start
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Rule, Start
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LEFT_CONTEXT, ROOT, SORT_STEP, template
 from semgram.learning.statistical.selection import Selection
@@ -42,7 +42,7 @@ class _Usage:
         self.by_key = defaultdict[Key, Counter[int]](Counter)
         self.synonyms = Counter[tuple[str, Term]]()  # words that turn out to be names
         self.mentioned, self.starts, self.anchored = Counter[Term](), Counter[int](), Counter[str]()
-        self.words = Counter[str]()
+        self.words, self.rules = Counter[str](), Counter[int]()
         self.templates: dict[int, Template] = {}
         self.signatures: dict[int, object] = {}
         cuts, numbers = selection.cuts[selection.is_best], selection.pair_numbers[selection.is_best].tolist()
@@ -57,7 +57,9 @@ class _Usage:
             start, end, token, fillers, family = pair.units[unit]
             key = pair.anatomy.symbol(node) if node != NONE else None
             self.anchored.update(pair.words[start:end])
-            if start == end:
+            if start == end and cuts[at]["category"] != ROOT:
+                self.rules[fingerprint] += 1
+            elif start == end:
                 self.starts[fingerprint] += 1
                 self.words.update(pair.words)
             elif key and (family := family or sorts.mentions.family_of.get(key, "")):
@@ -78,6 +80,10 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
         assert isinstance(category, Slash)
         lexicon.starts.append(Start(category.argument, term, O["startp"] * _weight(count / usage.starts.total())))
         usage.templates[fingerprint] = Slash(GOAL_CATEGORY, RIGHT, category.argument), term
+    for fingerprint, count in usage.rules.most_common():
+        category, term = usage.templates[fingerprint]
+        assert isinstance(category, Slash)
+        lexicon.rules.append(Rule(category.argument, category.result, term, O["rulep"] * _weight(count / (count + O["rulek"]))))
     frame_rates = _add_families(
         lexicon, usage, rates, pairs, [name.family for name in names] + list(sorts.mentions.openings)
     )

@@ -38,6 +38,7 @@ from semgram.parsing.weights import find
 MAX_UNITS = 60
 _PART, _DRAFT, _KEYLESS = range(3)
 _MAX_TILES = 12
+_MAX_UNSPOKEN = 2  # symbols in a rule
 _SIZE_COST = 0.35
 
 STATE = record(
@@ -70,6 +71,7 @@ class Problem(NamedTuple):
     claims: Array  # by unit and bit
     is_flat: bool
     known: Array  # weights of templates, and of words with templates
+    rule_margin: float
 
 
 class Room(NamedTuple):
@@ -81,6 +83,7 @@ class Room(NamedTuple):
     marks: Array
     prints: Array
     tiles: Array
+    rule: Array  # one draft
 
 
 def new_room(size: int, nodes: int) -> Room:
@@ -93,6 +96,7 @@ def new_room(size: int, nodes: int) -> Room:
         np.zeros(nodes, np.int64),
         np.zeros(nodes, np.int64),
         np.zeros((2 * MAX_ARGUMENTS + 4, 2), np.int64),
+        np.zeros(1, STATE),
     )
 
 
@@ -118,8 +122,17 @@ def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: R
                 if problem.is_flat:
                     _tile(problem, draft, start, end, margin, work, room)
                 else:
-                    _complete(problem, draft, start, end, margin, work, room)
+                    _complete(problem, states[draft], draft, NONE, start, end, margin, work, room)
+            for middle in range(start + 1, start if problem.is_flat else end):
+                for first in range(cells[start, middle].parts, cells[start, middle].end):
+                    for second in range(cells[middle, end].parts, cells[middle, end].end):
+                        _add_rules(problem, first, second, start, end, margin, work, room)
+            best = counts.best
             close_cell(work, beam, margin)
+            counts.best = best
+            for first in range(cell.parts, cell.parts if problem.is_flat else counts.nodes):
+                _add_rules(problem, first, NONE, start, end, margin, work, room)
+            close_cell(work, beam // 2, margin)
             cell.end = counts.nodes
     skipped, everything = 0.0, problem.nodes[0].mask
     for end in range(length, 0, -1):
@@ -255,6 +268,34 @@ def _fits(problem: Problem, draft: Record, own: int, part: Record, states: Array
 
 
 @inner
+def _add_rules(
+    problem: Problem, first: int, second: int, start: int, end: int, margin: float, work: Workspace, room: Room
+) -> None:
+    """Add what one part, or two adjacent ones, make with no word but with symbols that tend to go unspoken."""
+    left, right, draft = work.nodes[first], work.nodes[first if second == NONE else second], room.rule[0]
+    score, covered, unit = left.score, left.covered | right.covered, len(problem.units) - 1
+    if second != NONE:
+        score += right.score
+        if left.covered & right.covered:
+            return
+    if max(left.category, right.category) >= CONTEXT or score < work.counts[0].best - margin:
+        return
+    for number in range(problem.units[unit].fragments):
+        own = room.fragments[unit, number].mask
+        if own & covered or room.fragments[unit, number].score <= -problem.rule_margin or count_bits(own) > _MAX_UNSPOKEN:
+            continue
+        if second == NONE:
+            if not left.touches & own or own | covered == problem.nodes[0].mask:
+                continue
+        elif not (left.touches & (own | right.covered) and right.touches & (own | left.covered)):
+            continue
+        draft.unit, draft.fragment, draft.group, draft.covered = unit, number, _KEYLESS, covered | own
+        draft.score, draft.count = score + room.fragments[unit, number].score, 1 if second == NONE else 2
+        draft.rights, draft.arguments[0], draft.arguments[1] = draft.count, first, second
+        _complete(problem, draft, first, second, start, end, margin, work, room)
+
+
+@inner
 def _new_cut(unit: int, fragment: Record, work: Workspace, room: Room) -> Record:
     """A cut without arguments, in the first free place. `_keep_cut` takes that place."""
     if room.cut_count[0] == len(room.cuts):
@@ -305,7 +346,9 @@ def _judge(problem: Problem, cut: Record, room: Room) -> float:
 @inner
 def _add_part(
     problem: Problem,
-    draft: int,
+    before: float,
+    first: int,
+    second: int,
     cut: Record,
     covered: int,
     occurrences: int,
@@ -316,7 +359,7 @@ def _add_part(
     work: Workspace,
     room: Room,
 ) -> None:
-    before, outlook = work.nodes[draft].score, _outlook(problem, covered, start, end, room)
+    outlook = _outlook(problem, covered, start, end, room)
     if before + outlook < work.counts[0].best - margin:
         return
     score = _judge(problem, cut, room)
@@ -326,19 +369,19 @@ def _add_part(
     part = work.nodes[index]
     part.group, part.covered, part.part, part.top, part.category = _PART, covered, cut.part, cut.top, category
     part.free, part.touches, part.occurrences = cut.free, top.above | top.beside, occurrences
-    add_edge(work, index, draft, NONE, _keep_cut(room), 0, 0, score)
+    add_edge(work, index, first, second, _keep_cut(room), 0, 0, score)
 
 
 @inner
-def _complete(problem: Problem, index: int, start: int, end: int, margin: float, work: Workspace, room: Room) -> None:
+def _complete(problem: Problem, draft: Record, first: int, second: int, start: int, end: int, margin: float, work: Workspace, room: Room) -> None:
     """Add the part that a draft makes, if it lacks only copies of its arguments; or the context, if it is one."""
-    nodes, draft = problem.nodes, work.nodes[index]
+    nodes = problem.nodes
     if not draft.covered:
         return
     top = lowest_node(nodes, draft.covered)
     whole, free = closure(nodes, top, draft.covered)
     missing, modified = whole & ~draft.covered, 0
-    if count_bits(free) > MAX_FREE or (draft.group == _KEYLESS and draft.count == 1 and not missing):
+    if count_bits(free) > MAX_FREE or (draft.count == 1 and draft.covered == work.nodes[draft.arguments[0]].covered and not missing):
         return
     cut = _cut_of(draft, work, room)
     cut.top, cut.whole, cut.part, cut.free = top, whole, whole, free
@@ -346,9 +389,9 @@ def _complete(problem: Problem, index: int, start: int, end: int, margin: float,
     for position in range(draft.count):
         argument = work.nodes[draft.arguments[position]]
         modified += nodes[top].shape == BAG and top in (np.int64(argument.top), nodes[argument.top].parent)
-        others, first = argument.occurrences & missing, argument.part & -argument.part
+        others, lowest = argument.occurrences & missing, argument.part & -argument.part
         while others:
-            copy = argument.part // first * (others & -others)
+            copy = argument.part // lowest * (others & -others)
             if copy & missing == copy:
                 missing, cut.areas[position] = missing ^ copy, cut.areas[position] | copy
                 cut.starts[position] |= others & -others
@@ -356,7 +399,7 @@ def _complete(problem: Problem, index: int, start: int, end: int, margin: float,
     if not missing:
         if modified < 2 or draft.group == _KEYLESS:
             occurrences = nodes[top].copies if whole == nodes[top].mask else 0
-            _add_part(problem, index, cut, whole, occurrences, cut.category, start, end, margin, work, room)
+            _add_part(problem, draft.score, first, second, cut, whole, occurrences, cut.category, start, end, margin, work, room)
         return
     gap = lowest_node(nodes, missing)
     if draft.count or nodes[gap].mask != missing or nodes[gap].depth or nodes[top].shape != SYMBOL:
@@ -372,7 +415,7 @@ def _complete(problem: Problem, index: int, start: int, end: int, margin: float,
         cut.parts[0], cut.areas[0], cut.starts[0] = 0, missing, missing & -missing
         cut.frees[0], cut.categories[0] = 0, gap_category
         packed = CONTEXT | (0 if rights else LEFT_CONTEXT) | (category << CONTEXT_SHIFT) | gap_category
-        _add_part(problem, index, cut, draft.covered, 0, packed, start, end, margin, work, room)
+        _add_part(problem, draft.score, first, second, cut, draft.covered, 0, packed, start, end, margin, work, room)
 
 
 @inner
@@ -407,7 +450,7 @@ def _tile(problem: Problem, index: int, start: int, end: int, margin: float, wor
                 for position in range(draft.count):
                     cut.starts[position] = starts_1 if position else starts_0
                     cut.areas[position] = cut.starts[position] * ((1 << tiles[position, 0]) - 1)
-                _add_part(problem, index, cut, draft.covered, occurrences, cut.category, start, end, margin, work, room)
+                _add_part(problem, draft.score, index, NONE, cut, draft.covered, occurrences, cut.category, start, end, margin, work, room)
             tile, merit = NONE, 0
             for other in range(count):  # an unused tile if one fits, else the longest
                 other_merit = tiles[other, 0] + (0 if (used >> other) & 1 else MAX_SYMBOLS)

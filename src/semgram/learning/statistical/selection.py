@@ -71,8 +71,8 @@ def _search(
         own_units = units[association.unit_starts[number] : association.unit_starts[number + 1]]
         own_claims = claims[association.cell_starts[number] : association.cell_starts[number + 1]]
         nodes, symbol_nodes = pair.anatomy.nodes, np.array(pair.anatomy.symbol_nodes)
-        problem = Problem(nodes, symbol_nodes, own_units, own_claims.reshape(len(own_units), -1), is_flat, known)
-        for beam, margin in ((O["beam"], O["margin"]), (3 * O["beam"], 2 * O["margin"])):
+        problem = Problem(nodes, symbol_nodes, own_units, own_claims.reshape(len(own_units), -1), is_flat, known, O['rm'])
+        for beam, margin in ((O["beam"] * (O["fb"] if is_flat else 1), O["margin"]), (4 * O["beam"], 2 * O["margin"])):
             while (root := propose(problem, beam, margin, work, room)) == FULL:
                 size *= 2
                 work, room = new_workspace(size, STATE), new_room(size, most_nodes)
@@ -144,11 +144,12 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
     template_prior = np.exp(-O["beta"] * cuts["size"][firsts])
     key_prior = 1 / (keys.max() + 1)
     lexeme_prior = _lexeme_prior(association, cuts[firsts], numbers, pairs, cut_units[firsts], keys, word_prior)
-    is_root = cuts["category"][firsts] == ROOT
+    is_root = words == 0
+    use_cost = np.where(cuts["unit"] == np.diff(association.unit_starts)[forests.pair_numbers] - 1, O["rule"] * (cuts["category"] != ROOT), O["use"] * cuts["count"] + O["bag"] * cuts["bags"] + O["own"] * np.bitwise_count(cuts["own"]).clip(1) - O["own"] + O["kl"] * (cut_keys == 0))
 
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE
-    counts, skipped = np.zeros(len(firsts)), association.skip_rates[tokens] * (tokens != 0) * O["skip0"]
+    counts, skipped = np.zeros(len(firsts)), association.skip_rates[tokens] * (tokens != 0) * (0.02 if association.is_flat else O["skip0"])
     for _ in range(O["em"]):
         with_template, with_framed, with_key = by_template(counts), by_framed(counts), by_key(counts)
         key_rate = np.where(keys == 0, 1, (with_key + 10 * key_prior) / (by_kind(counts) + 10))
@@ -161,7 +162,7 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
             [[0], np.cumsum(skip_scores + O["align"] * np.log(association.skip_rates[tokens]))]
         )
         scores = skip_totals[edges["skip_end"]] - skip_totals[edges["skip_start"]]
-        scores[has_cut] += np.log(rates + 1e-30)[entry_of] + O["align"] * cuts["alignment"]
+        scores[has_cut] += np.log(rates + 1e-30)[entry_of] + O["align"] * cuts["alignment"] - use_cost
         edges["score"] = scores
         sum_forest(edges, forests.roots, totals, posteriors)
         counts = np.bincount(entry_of, posteriors[has_cut])

@@ -1,6 +1,8 @@
 import time
+from typing import Any
 
-O = dict(
+O: dict[str, Any] = dict(
+    rm=3.0, rule=0.0, use=0.0, kl=1.0, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
     alpha=1.0,
     rev=0.6,
     unspoken=0.3,
@@ -46,6 +48,12 @@ O = dict(
 )
 
 
-def log(*a):
+def log(*a: object) -> None:
     if O["v"]:
         print("[%.2f]" % time.process_time(), *a, flush=True)
+
+
+def off() -> int:
+    from semgram.grammar.lexicon import RELATIONS
+
+    return sum(1 << RELATIONS.index(name) for name in O.get("no", "").split(",") if name) | O.get("ht", 0) << 62

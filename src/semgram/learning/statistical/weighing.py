@@ -42,8 +42,9 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
     tables = Tables(factored.lexicon, has_features=True)
     lessons = _Lessons(tables, factored).of(pairs, selection)
     log("lessons", len(lessons), "forced offers", np.mean([len(x.forced_offers) for x in lessons]))
+    model_off = tables.model.weights.off
     touched = np.zeros(_MAX_TOUCHED + 1, np.int32)
-    model = tables.model._replace(weights=Weights(with_room(tables.model.weights.table, 2 * _MAX_TOUCHED), touched))
+    model = tables.model._replace(weights=Weights(with_room(tables.model.weights.table, 2 * _MAX_TOUCHED), touched, model_off))
     search, shuffler, steps, used = (
         Search(),
         random.Random(O["seed"]),
@@ -67,7 +68,7 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
             steps += 1
             used += _take_step(model.weights, scale, steps, O["lr"], O["eps"])
             if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
-                model = model._replace(weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched))
+                model = model._replace(weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off))
         log("loss", loss / len(lessons), used)
         tick()
         if loss < 0.01 * len(lessons):
@@ -104,6 +105,7 @@ def _weighted(tables: Tables, table: Array) -> Lexicon:
         lexicon,
         entries=sorted(entries, key=lambda entry: (entry.phrase, -entry.weight)),
         starts=[start._replace(weight=weight_of[start]) for start in lexicon.starts],
+        rules=[rule._replace(weight=weight_of[rule]) for rule in lexicon.rules],
         frames=[frame._replace(weight=weight_of[frame]) for frame in lexicon.frames],
         names=[name._replace(weight=round(name.weight, 3)) for name in lexicon.names],
         skips={word: round(weight, 3) for word, weight in lexicon.skips.items()},
