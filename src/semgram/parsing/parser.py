@@ -19,6 +19,7 @@ from semgram.parsing.search import NO_BEAM, Search
 from semgram.parsing.tables import GOAL_CATEGORY, Tables
 from semgram.terms import Term, constant, fill
 
+
 BEAM, MARGIN = 16, 9.0
 _PATIENCE = 20  # readings that the notation cannot write, before the parser gives up
 
@@ -70,7 +71,8 @@ class Parser:
     def trees(self, text: str, tokens: list[Token], sentence: Sentence) -> Iterator[Tree]:
         """Derivations with distinct meanings, best first."""
         search, inputs = _search, (self.tables.model, self.tables.categories, sentence.tokens, sentence.offers)
-        beams = ((BEAM, MARGIN), (4 * BEAM, 4 * MARGIN)) if self.lexicon.features else ((NO_BEAM, math.inf),)
+        from semgram.learning.statistical.tuning import O
+        beams = ((O['cbeam'], O['cmargin']), (4 * BEAM, 4 * MARGIN)) if self.lexicon.features else ((NO_BEAM, math.inf),)
         if not any(search.run(*inputs, *beam) for beam in beams):
             return
 

@@ -81,6 +81,8 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
         lexicon.starts.append(Start(category.argument, term, O["startp"] * _weight(count / usage.starts.total())))
         usage.templates[fingerprint] = Slash(GOAL_CATEGORY, RIGHT, category.argument), term
     for fingerprint, count in usage.rules.most_common():
+        if count < O['minrule']:
+            break
         category, term = usage.templates[fingerprint]
         assert isinstance(category, Slash)
         lexicon.rules.append(Rule(category.argument, category.result, term, O["rulep"] * _weight(count / (count + O["rulek"]))))

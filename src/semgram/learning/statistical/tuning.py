@@ -2,7 +2,7 @@ import time
 from typing import Any
 
 O: dict[str, Any] = dict(
-    rm=3.0, rule=0.0, use=0.0, kl=1.0, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
+    rm=3.0, rule=0.0, use=0.0, kl=1.0, rest=2, easy=0.1, minrule=2, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
     alpha=1.0,
     rev=0.6,
     unspoken=0.3,

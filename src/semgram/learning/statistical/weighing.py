@@ -36,6 +36,7 @@ class _Lesson:
     categories: Array  # of the forced chart
     forced_tokens: Array
     forced_offers: Array
+    rest: int = 0  # epochs to sit out
 
 
 def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick: Callable[[], None]) -> Lexicon:
@@ -55,6 +56,10 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
         shuffler.shuffle(lessons)
         loss = 0.0
         for lesson in lessons:
+            lesson.rest -= 1
+            if lesson.rest >= 0:
+                steps += 1
+                continue
             if not search.run(model, lesson.categories, lesson.forced_tokens, lesson.forced_offers, NO_BEAM, math.inf):
                 continue
             right = search.log_total()
@@ -65,6 +70,7 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
                 # If the right derivations fell off the beam, the gradient is of less use.
                 scale = math.exp(min(0.0, search.log_total() - right + 0.1))
                 loss += min(20, abs(search.log_total() - right))
+                lesson.rest = O['rest'] * (abs(search.log_total() - right) < O['easy'])
             steps += 1
             used += _take_step(model.weights, scale, steps, O["lr"], O["eps"])
             if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
