@@ -16,6 +16,7 @@ FILLER = hole()
 
 # What an open family accepts: an unknown word as a constant, any span as a string, or a number.
 WORD, TEXT, NUMBER = OPENINGS = ("word", "text", "number")
+CASES = ("", "lower", "upper", "title")
 MAX_FRAMES = 63  # in a family
 
 # The sets of rules by which phrases combine.
@@ -28,7 +29,7 @@ RELATIONS = (
     *("skip", "skip-kind", "skip-stem", "skip-previous", "skip-next"),
     *("slot-template", "slot-class", "slot-first", "shape-length", "shape-template", "slot-head"),
     *("role-head", "role-class", "role-template", "role-first", "role-sibling"),
-    *("previous-entry", "next-entry", "head-template", "template-head", "first-head", "opening-head", "slot-last", "slot-before", "key-shape", "class-template", "role-key-head", "window-key", "slot-after"),
+    *("previous-entry", "next-entry", "head-template", "template-head", "first-head", "opening-head", "slot-last", "slot-before", "key-shape", "class-template", "role-key-head", "window-key", "slot-after", "guess"),
 )
 POSITION_BITS = 3
 RELATION_NAMES = [f"{name}{position or ''}" for name in RELATIONS for position in range(1 << POSITION_BITS)]
@@ -79,12 +80,27 @@ class Name(NamedTuple):
     weight: float = 0.0
 
 
+class Style(NamedTuple):
+    """How words of the sentence become a filler. With `prefix` "part|", `ending` "ing" and `suffix` "-PROG", the word
+    `going` is the constant `part|go-PROG`."""
+
+    constant: bool = False  # of text; it is a string otherwise
+    prefix: str = ""
+    suffix: str = ""
+    ending: str = ""
+    case: str = ""  # one of `CASES`; the first leaves the words as they were typed
+    space: str = " "
+    longest: int = 30  # in words
+    language: str = ""  # of number words
+
+
 class Opening(NamedTuple):
     """A family that takes its fillers from the sentence."""
 
     family: str
     accepts: str
     weight: float = 0.0
+    style: Style = Style()
 
 
 @dataclass

@@ -16,6 +16,9 @@ from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
 
+from collections.abc import Container
+from semgram.limits import MAX_SENTENCE_WORDS
+from semgram.data.numbers import ANY_LANGUAGE, LANGUAGES
 from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
 from semgram.grammar.categories import Category, read_category
@@ -33,6 +36,8 @@ from semgram.grammar.lexicon import (
     Opening,
     Rule,
     Start,
+    Style,
+    CASES,
 )
 from semgram.notations import LOGIC, NOTATIONS
 from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquote
@@ -57,7 +62,7 @@ _STATEMENTS = {
     "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
     "family": rf"family\s++{_FAMILY}\s*+(?P<term>\{{.*\}})",
     "meaning": r"meaning\s++(?P<term>\{.*\})",
-    "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPENINGS)}){_WEIGHT}",
+    "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPENINGS)}){_WEIGHT}\s*+(?P<json>\{{.*\}})?",
     "set": rf"set\s++(?P<name>[\w-]++)\s++(?P<weight>{NUMBER})",
     "notation": r"notation\s++(?P<name>\w++)\s*+(?P<json>\{.*\})?",
     "tokenisation": rf"tokenisation\s++(?P<name>{'|'.join(TOKENISATIONS)})",
@@ -84,6 +89,11 @@ def frame_line(frame: Frame) -> str:
     return f"{_family(frame.family)} => {frame.category} {_tail(frame.term, frame.weight)}"
 
 
+def opening_line(opening: Opening) -> str:
+    style = {name: value for name, value in opening.style._asdict().items() if value != Style._field_defaults[name]}
+    return f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" + f" {_json(style)}" * bool(style)
+
+
 def skip_line(word: str, weight: float) -> str:
     return f"skip {quote(word) if ' ' in word else _phrase(word)} {weight!r}"
 
@@ -108,7 +118,7 @@ def write_lexicon(lexicon: Lexicon) -> str:
             for start in range(0, len(symbols), _SYMBOLS_PER_LINE)
         ),
         "Families that take their fillers from the sentence": (
-            f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" for opening in lexicon.openings
+            opening_line(opening) for opening in lexicon.openings
         ),
         "Words that a parse may pass over": (skip_line(*skip) for skip in lexicon.skips.items()),
         "Meanings that show how the symbols combine, for `semgram export`": (
@@ -213,7 +223,7 @@ class _Reader:
             case "meaning":
                 lexicon.meanings.append(self._term(match))
             case "open":
-                lexicon.openings.append(Opening(family, match["accepts"], weight))
+                lexicon.openings.append(Opening(family, match["accepts"], weight, _style(match)))
             case "skip":
                 lexicon.skips[phrase] = weight
             case "set":
@@ -285,6 +295,15 @@ def _category(match: re.Match[str], group: str = "category") -> Category:
         return read_category(match[group])
     except SemgramError as error:
         raise error.within(Place("", 1, match.start(group) + 1)) from None
+
+
+def _style(match: re.Match[str]) -> Style:
+    choices: dict[str, Container[object]] = {"case": CASES, "language": ("", ANY_LANGUAGE, *LANGUAGES), "longest": range(1, MAX_SENTENCE_WORDS + 1)}
+    for name, value in (style := _value(match)).items():
+        is_typed = name in Style._fields and type(value) is type(Style._field_defaults[name])
+        if not is_typed or value not in choices.get(name, [value]):
+            raise ReadError(f"bad {name!r} for an open family", Place(column=match.start("json") + 1))
+    return Style(**style)
 
 
 def _value(match: re.Match[str]) -> Any:

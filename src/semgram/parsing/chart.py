@@ -25,6 +25,7 @@ from semgram.parsing.features import (
 )
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix, record
+from semgram.parsing.spans import BORDER, PATH, spread_offers
 
 BASIC, RIGHTWARD, LEFTWARD = range(3)
 GOAL = 0  # the category that starts give
@@ -56,8 +57,9 @@ OFFER = record(
     source="i4",
     filler="i4",
     filler_class="i4",
+    origin="i4",  # its number before open offers were spread
+    longest="i4",  # of an open offer, which stands for any span up to this length
     inferred="?",
-    from_span="?",
     is_text="?",
 )
 NODE = record(
@@ -84,18 +86,23 @@ class Model(NamedTuple):
     rows: Array
     slots: Array
     weights: Weights
+    openings: int
 
 
 class Scratch(NamedTuple):
+    offers: Array
+    borders: Array
+    paths: Array
     items: Array
     cells: Array
     skipped: Array  # the score of skipping every word before each position
     memo: Array
 
 
-def new_scratch(size: int, length: int) -> Scratch:
+def new_scratch(size: int, length: int, openings: int) -> Scratch:
     cells = np.empty((length + 1, length + 1), _CELL)
-    return Scratch(np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO))
+    spans = np.empty(size, OFFER), np.empty((openings, length + 1), BORDER), np.empty(length + 1, PATH)
+    return Scratch(*spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO))
 
 
 @kernel
@@ -110,7 +117,7 @@ def fill_chart(
     work: Workspace,
     scratch: Scratch,
 ) -> int:
-    """Build the forest of a sentence and return its root, NONE or FULL. Offers of one span must be adjacent.
+    """Build the forest of a sentence and return its root, NONE or FULL. Offers come in the order of their spans.
 
     `stamp` must differ between calls that share a scratch, since scores are remembered under it.
     """
@@ -120,7 +127,9 @@ def fill_chart(
     for position in range(length):
         cost = tokens[position + PADDING].skip + skip_score(model.weights, tokens, position, 0.0)
         scratch.skipped[position + 1] = scratch.skipped[position] + cost
-    if not _score_items(model, tokens, offers, margin, stamp, scratch):
+    count = spread_offers(model.weights, tokens, offers, scratch.skipped, margin, scratch.borders, scratch.paths, scratch.offers)
+    offers = scratch.offers[:count]
+    if count < 0 or not _score_items(model, tokens, offers, margin, stamp, scratch):
         return FULL
     for item in range(cells[0, 0].first_item, cells[0, 0].end_item):
         _add_item(model, categories, offers, item, 0, 0.0, work, scratch)
@@ -326,7 +335,7 @@ def _combine(
 
 
 @kernel
-def add_gradient(model: Model, tokens: Array, offers: Array, sign: float, work: Workspace, scratch: Scratch) -> None:
+def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scratch: Scratch) -> None:
     """After `sum_forest`, add `sign` times each feature's expected count to its gradient."""
     weights = model.weights
     for index in range(work.counts[0].edges):
@@ -336,7 +345,7 @@ def add_gradient(model: Model, tokens: Array, offers: Array, sign: float, work: 
         for position in range(edge.skip_start, edge.skip_end):
             skip_score(weights, tokens, position, step)
         if edge.item != NONE:
-            offer, row = offers[scratch.items[edge.item].offer], scratch.items[edge.item].row
+            offer, row = scratch.offers[scratch.items[edge.item].offer], scratch.items[edge.item].row
             offer_score(weights, tokens, offer, step)
             own_score(weights, tokens, offer, row, model.rows[row], step)
             for atom in model.rows[row].atoms:

@@ -16,7 +16,7 @@ from semgram.parsing.weights import find
     SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
     SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
     ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
-    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER,
+    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, GUESS,
 ) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
@@ -26,7 +26,7 @@ ATOM_BITS = 18
 PADDING = 3  # tokens on each side of a sentence
 WINDOW = 3
 
-TOKEN = record(word="i4", stem="i4", ending="i4", skip_kind="i4", skip="f8")
+TOKEN = record(word="i4", stem="i4", ending="i4", skip_kind="i4", mark="i4", skip="f8")  # the mark is any before it
 SLOT = record(
     template="i4",
     shape="i4",
@@ -87,18 +87,66 @@ def offer_score(weights: Weights, tokens: Array, offer: Record, step: float) -> 
     score = _feature(weights, BIAS, 0, 1, offer.source, step)
     if offer.inferred:
         score += _feature(weights, INFERRED, 0, offer.word, offer.filler, step)
-    if offer.from_span:
-        start, end, family = offer.start + PADDING, offer.end + PADDING, offer.filler
-        score += _feature(weights, LENGTH, 0, min(end - start, MAX_LENGTH), offer.source, step)
-        score += _feature(weights, LENGTH, 0, min(end - start, MAX_LENGTH), family, step)
-        score += _feature(weights, FIRST, 0, tokens[start].word, family, step)
-        score += _feature(weights, LAST, 0, tokens[end - 1].word, family, step)
-        for at in range(start, end if offer.is_text else start):
-            score += _feature(weights, INSIDE, 0, tokens[at].word, family, step)
-            score += _feature(weights, INSIDE, 0, tokens[at].word, offer.source, step)
-            score += _feature(weights, INSIDE_STEM, 0, tokens[at].stem, family, step)
-            score += _feature(weights, INSIDE_ENDING, 0, tokens[at].ending, family, step)
-    return score + context_score(weights, tokens, offer, offer.filler, step)
+    if not offer.is_text:
+        return score + context_score(weights, tokens, offer, offer.filler, step)
+    for position in range(offer.start, offer.end):
+        score += inside_score(weights, tokens, offer, position, step)
+    score += opening_score(weights, tokens, offer, offer.start, step)
+    score += closing_score(weights, tokens, offer, offer.end, step)
+    return score + length_score(weights, offer, offer.end - offer.start, step)
+
+
+@inner
+def opening_score(weights: Weights, tokens: Array, offer: Record, start: int, step: float) -> float:
+    """How well open text starts here. Each clue counts for the family, and for open text in general."""
+    at, score = start + PADDING, 0.0
+    for kind in (offer.filler, offer.source):
+        score += _feature(weights, FIRST, 0, tokens[at].word, kind, step)
+        score += _feature(weights, FIRST, 1, tokens[at].stem, kind, step)
+        score += _feature(weights, FIRST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, PREVIOUS, 0, tokens[at - 1].word, kind, step)
+        score += _triple(weights, PREVIOUS, 1, tokens[at - 2].word, tokens[at - 1].word, kind, step)
+        score += _triple(weights, PREVIOUS, 2, tokens[at - 1].word, tokens[at].word, kind, step)
+    for distance in range(WINDOW):
+        score += _feature(weights, BEFORE, 0, tokens[at - 1 - distance].stem, offer.filler, step)
+    return score
+
+
+@inner
+def closing_score(weights: Weights, tokens: Array, offer: Record, end: int, step: float) -> float:
+    at, score = end + PADDING, 0.0
+    for kind in (offer.filler, offer.source):
+        score += _feature(weights, LAST, 0, tokens[at - 1].word, kind, step)
+        score += _feature(weights, LAST, 1, tokens[at - 1].stem, kind, step)
+        score += _feature(weights, LAST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, NEXT, 0, tokens[at].word, kind, step)
+        score += _triple(weights, NEXT, 1, tokens[at + 1].stem, tokens[at].word, kind, step)
+    for distance in range(WINDOW):
+        score += _feature(weights, AFTER, 0, tokens[at + distance].stem, offer.filler, step)
+    return score
+
+
+@inner
+def inside_score(weights: Weights, tokens: Array, offer: Record, position: int, step: float) -> float:
+    token = tokens[position + PADDING]
+    return (
+        _feature(weights, INSIDE, 0, token.word, offer.filler, step)
+        + _feature(weights, INSIDE, 0, token.word, offer.source, step)
+        + _feature(weights, INSIDE, 1, token.stem, offer.filler, step)
+        + _feature(weights, INSIDE, 2, token.mark, offer.source, step)
+        + _feature(weights, INSIDE, 3, token.ending, offer.filler, step)
+        + _feature(weights, INSIDE, 4, token.skip_kind, offer.source, step)
+    )
+
+
+@inner
+def length_score(weights: Weights, offer: Record, length: int, step: float) -> float:
+    length = min(length, MAX_LENGTH)
+    return (
+        _feature(weights, BIAS, 0, 1, offer.filler, step)
+        + _feature(weights, LENGTH, 0, length, offer.source, step)
+        + _feature(weights, LENGTH, 0, length, offer.filler, step)
+    )
 
 
 @inner

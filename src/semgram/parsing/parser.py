@@ -9,6 +9,7 @@ from semgram.data.tokens import Token
 from semgram.errors import LimitError, WriteError
 from semgram.grammar.categories import RIGHT, Slash
 from semgram.grammar.lexicon import FILLER, Lexicon, Opening
+from semgram.grammar.openings import filler_of
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.parsing.derivation import BACKWARD, FORWARD, START, UNARY, Derivation
 from semgram.parsing.offers import Sentence, Vocabulary
@@ -17,7 +18,7 @@ from semgram.parsing.readings import Leaf, Tree, only_tree, ranked_trees
 from semgram.parsing.result import Reading, Result, Span
 from semgram.parsing.search import NO_BEAM, Search
 from semgram.parsing.tables import GOAL_CATEGORY, Tables
-from semgram.terms import Term, constant, fill
+from semgram.terms import Term, fill
 
 
 BEAM, MARGIN = 16, 9.0
@@ -54,7 +55,7 @@ class Parser:
         return tokens
 
     def _readings(self, text: str, tokens: list[Token], wanted: int) -> Iterator[Reading]:
-        sentence = self.vocabulary.encode(tuple([token.word for token in tokens]))
+        sentence = self.vocabulary.encode(text, tokens)
         for tree in islice(self.trees(text, tokens, sentence), wanted + _PATIENCE):
             leaves = _leaves(tree)
             ranks = {symbol: leaf.start for leaf in reversed(leaves) for symbol in _symbols(leaf.term)}
@@ -78,10 +79,10 @@ class Parser:
 
         def leaf_of(item: int) -> Leaf:
             offer, row = search.scratch.items[item].item()[:2]
-            start, end = sentence.offers[offer].item()[:2]
-            (category, term), filler = self.tables.sources[row], sentence.fillers[offer]
+            start, end, *_, origin, _, _, _ = search.scratch.offers[offer].item()
+            (category, term), filler = self.tables.sources[row], sentence.fillers[origin]
             if isinstance(filler, Opening):
-                filler = constant(text[tokens[start].start : tokens[end - 1].end])
+                filler = filler_of(filler, text[tokens[start].start : tokens[end - 1].end])
             return Leaf(category, _filled(term, filler) if filler else term, start, end, item)
 
         first = only_tree(search.edges[search.best_edges()].tolist(), leaf_of)

@@ -19,20 +19,21 @@ class Search(threading.local):
     """The forest of the last sentence that this thread ran."""
 
     def __init__(self) -> None:
-        self.work, self.scratch = new_workspace(1 << 14, NODE), new_scratch(1 << 14, 64)
+        self.work, self.scratch = new_workspace(1 << 14, NODE), new_scratch(1 << 14, 64, 64)
         self.roots, self.runs = np.zeros(1, np.int64), 0
 
     def run(self, model: Model, categories: Array, tokens: Array, offers: Array, beam: int, margin: float) -> bool:
         """Build and sum a forest, and say whether it has a derivation."""
         size, length = len(self.work.nodes), len(tokens) - 2 * PADDING
-        if length >= len(self.scratch.skipped):
-            self.scratch = new_scratch(size, length)
+        openings, longest = self.scratch.borders.shape
+        if length >= longest or model.openings > openings:
+            self.scratch = new_scratch(size, max(length, longest), max(model.openings, openings))
         self.runs += 1
         root = fill_chart(model, categories, tokens, offers, beam, margin, self.runs, self.work, self.scratch)
         if root == FULL:
             if size >= _MAX_NODES:
                 raise LimitError("the sentence is too ambiguous to parse")
-            self.work, self.scratch = new_workspace(4 * size, NODE), new_scratch(4 * size, len(self.scratch.skipped))
+            self.work, self.scratch = new_workspace(4 * size, NODE), new_scratch(4 * size, longest, openings)
             return self.run(model, categories, tokens, offers, beam, margin)
         if root == NONE:
             return False
@@ -53,5 +54,5 @@ class Search(threading.local):
         mark_best(self.edges, self.roots, self.totals, used)
         return used.nonzero()[0]
 
-    def add_gradient(self, model: Model, tokens: Array, offers: Array, sign: float) -> None:
-        add_gradient(model, tokens, offers, sign, self.work, self.scratch)
+    def add_gradient(self, model: Model, tokens: Array, sign: float) -> None:
+        add_gradient(model, tokens, sign, self.work, self.scratch)

@@ -76,7 +76,7 @@ class Tables:
 
         self.categories = self._category_table()
         weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32), __import__('semgram.learning.statistical.tuning').learning.statistical.tuning.off())
-        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), weights)
+        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), weights, len(lexicon.openings))
 
     def class_of(self, symbol: Term) -> str:
         return f"<{type_of(symbol) or self.lexicon.families.get(symbol, '')}>"

@@ -27,6 +27,7 @@ END = "<end>"
 class Pair:
     words: Words
     term: Term
+    sentence: str
     units: list[Unit]  # the last is END
     anatomy: Anatomy
 

@@ -12,7 +12,7 @@ from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.statistical.anatomy import dissect
 from semgram.learning.statistical.association import END, Pair
 from semgram.learning.statistical.factoring import factor
-from semgram.learning.statistical.mentions import Mentions, Unit, Words
+from semgram.learning.statistical.mentions import Case, Mentions, Unit
 from semgram.learning.statistical.proposals import MAX_UNITS
 from semgram.learning.statistical.selection import select
 from semgram.learning.statistical.sorts import Sorts
@@ -21,31 +21,31 @@ from semgram.learning.statistical.weighing import weigh
 from semgram.parsing.parser import Parser
 from semgram.terms import Kind, Term
 
-Case = tuple[Words, Term]
 
 
 def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:
     tokenisation = choose_tokenisation([example.sentence for example in corpus.examples])
-    examples: dict[Case, list[Example]] = {}
+    alike: dict[object, list[Example]] = {}
     for example in corpus.examples:
-        examples.setdefault((plain_words(example.sentence, tokenisation), example.term), []).append(example)
+        alike.setdefault((plain_words(example.sentence, tokenisation), example.term), []).append(example)
+    examples = {Case(*key, found[0].sentence): found for key, found in alike.items()}
     cases = list(examples)
     names = [name_of(row) for row in corpus.names]
     sample = cases[:: len(cases) // O["all"] + 1]
     mentions = Mentions(names, sample, tokenisation)
-    sorts = Sorts([term for _, term in sample], mentions)
-    is_flat = all(token.is_symbol for _, term in sample for token in term.members(Kind.SEQUENCE))
+    sorts = Sorts([case.term for case in sample], mentions)
+    is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
     chosen, rest = _first_cases(cases)
     pairs: list[Pair] = []
     set_aside: list[Case] = []
     log("ready")
     for turn in range(O["passes"]):
-        for words, term in chosen:
+        for words, term, sentence in chosen:
             units, anatomy = mentions.units(words, term), dissect(term, sorts)
             if anatomy and 0 < len(units) <= MAX_UNITS:
-                pairs.append(Pair(words, term, [*units, Unit(len(words), len(words), END)], anatomy))
+                pairs.append(Pair(words, term, sentence, [*units, Unit(len(words), len(words), END)], anatomy))
             else:
-                set_aside.append((words, term))
+                set_aside.append(Case(words, term, sentence))
         if not pairs:
             raise LearningError("there is no pair to learn from")
         selection = select(pairs, mentions.family_of, is_flat, O["rounds"], lambda: None)
@@ -79,7 +79,7 @@ def _first_cases(cases: list[Case]) -> tuple[list[Case], list[Case]]:
     shuffled = random.Random(O["seed"]).sample(cases, len(cases))
     easiest = sorted(shuffled, key=lambda case: len(case[0]) + case[1].size)
     chosen = dict.fromkeys(easiest[: O["first"] // 4] + shuffled[: O["first"] // 2])
-    seen = Counter(word for words, _ in chosen for word in words)
+    seen = Counter(word for case in chosen for word in case.words)
     for case in easiest:
         if case not in chosen and any(seen[word] < 2 for word in case[0]):
             chosen[case] = None

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
-from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Rule, Start
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Rule, Start, Style
+from semgram.grammar.openings import word_style
+from semgram.grammar.spelling import SymbolIndex
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LEFT_CONTEXT, ROOT, SORT_STEP, template
 from semgram.learning.statistical.selection import Selection
@@ -22,6 +24,8 @@ from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
 from semgram.parsing.tables import GOAL_CATEGORY
 from semgram.terms import Kind, Term, fill
+
+_RARE = 3
 
 Template = tuple[Category, Term]
 Key = Term | str | None  # a symbol, or a family of names or open values
@@ -42,7 +46,7 @@ class _Usage:
         self.by_key = defaultdict[Key, Counter[int]](Counter)
         self.synonyms = Counter[tuple[str, Term]]()  # words that turn out to be names
         self.mentioned, self.starts, self.anchored = Counter[Term](), Counter[int](), Counter[str]()
-        self.words, self.rules = Counter[str](), Counter[int]()
+        self.words, self.copied, self.rules = Counter[str](), Counter[str](), Counter[int]()
         self.templates: dict[int, Template] = {}
         self.signatures: dict[int, object] = {}
         cuts, numbers = selection.cuts[selection.is_best], selection.pair_numbers[selection.is_best].tolist()
@@ -56,6 +60,7 @@ class _Usage:
                 self.signatures[fingerprint] = pair.anatomy.signature(node) if node != NONE else None
             start, end, token, fillers, family = pair.units[unit]
             key = pair.anatomy.symbol(node) if node != NONE else None
+            self.copied.update(pair.words[start:end] if family in sorts.mentions.openings else ())
             self.anchored.update(pair.words[start:end])
             if start == end and cuts[at]["category"] != ROOT:
                 self.rules[fingerprint] += 1
@@ -87,9 +92,10 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
         assert isinstance(category, Slash)
         lexicon.rules.append(Rule(category.argument, category.result, term, O["rulep"] * _weight(count / (count + O["rulek"]))))
     frame_rates = _add_families(
-        lexicon, usage, rates, pairs, [name.family for name in names] + list(sorts.mentions.openings)
+        lexicon, usage, rates, pairs, [name.family for name in names] + list(sorts.mentions.openings), sorts.mentions.openings
     )
     _add_entries(lexicon, usage, frame_rates)
+    lexicon.names += sorts.mentions.values
     for name in names:
         count = usage.mentioned[name.filler]
         lexicon.names.append(name._replace(weight=0.5 * math.log((count + 0.5) / (count + 3))))
@@ -97,9 +103,12 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
         lexicon.names.append(
             Name(word, sorts.mentions.family_of[filler], filler, _weight(count / (usage.words[word] + 1)))
         )
-    lexicon.openings += [Opening(family, accepts, O["text"]) for family, accepts in sorts.mentions.openings.items()]
-    copies = _add_word_opening(lexicon, usage, rates)
+    lexicon.openings += sorts.mentions.openings.values()
+    copies = _add_word_openings(lexicon, usage, rates)
+    _add_guesses(lexicon, usage)
     for word, count in sorted(usage.words.items()):
+        if count == usage.copied[word] == 1:
+            continue  # it is left unknown, so that it teaches how unknown words are copied
         lexicon.skips[word] = math.log(
             (count - usage.anchored[word] + (0.3 if count > usage.anchored[word] or not copies else 0.02)) / (count + 1)
         )
@@ -121,7 +130,7 @@ class _TemplateRates:
             self.walk[np.ix_(columns, columns)] += np.outer(roots, roots / roots.sum())
         self.walk /= self.walk.sum(axis=1, keepdims=True)
 
-    def __call__(self, counts: dict[int, float], signatures: set[object]) -> dict[int, float]:
+    def __call__(self, counts: dict[int, float], signatures: set[object], most: int = 0) -> dict[int, float]:
         own, fits = np.zeros(len(self.columns)), np.array([signature in signatures for signature in self.signatures])
         columns = [self.columns[found] for found in counts]
         own[columns] = list(counts.values())
@@ -129,13 +138,13 @@ class _TemplateRates:
         similar = (own[columns] @ self.walk[columns] * fits + general) / (own.sum() + 1)
         rates = (own + 5 * similar) / (own.sum() + 5)
         ranked = np.argsort(-rates - (own > 0), kind="stable")[
-            : min(MAX_FRAMES, max(O["frames"], len(counts)))
+            : min(MAX_FRAMES, max(most or O["frames"], len(counts)))
         ].tolist()
         return {self.fingerprints[at]: float(rates[at]) for at in ranked if own[at] or similar[at] > O["minp"]}
 
 
 def _add_families(
-    lexicon: Lexicon, usage: _Usage, rates: _TemplateRates, pairs: Sequence[Pair], named: list[str]
+    lexicon: Lexicon, usage: _Usage, rates: _TemplateRates, pairs: Sequence[Pair], named: list[str], opened
 ) -> dict[Key, dict[int, float]]:
     """Symbols that have the same templates make one family, named after the commonest of them."""
     signatures = defaultdict[Key, set[object]](set)
@@ -148,12 +157,12 @@ def _add_families(
         groups[family].append(family)
         signatures[family] = {usage.signatures[found] for found in usage.by_key[family]} or {(False, False, 0)}
     for symbol in sorted(signatures, key=lambda symbol: -usage.by_key[symbol].total()):
-        if isinstance(symbol, Term) and symbol.is_symbol and symbol not in mentioned:
+        if isinstance(symbol, Term) and symbol.is_symbol and (symbol not in mentioned or usage.by_key[symbol]):
             groups[frozenset(usage.by_key[symbol]), frozenset(signatures[symbol])].append(symbol)
     frame_rates, taken = dict[Key, dict[int, float]](), set(named)
     for keys in groups.values():
         pooled = sum((usage.by_key[key] for key in keys), Counter[int]())
-        found = rates({fingerprint: count / len(keys) for fingerprint, count in pooled.items()}, signatures[keys[0]])
+        found = rates({fingerprint: count / len(keys) for fingerprint, count in pooled.items()}, signatures[keys[0]], O['of'] * (keys[0] in opened))
         family = (
             keys[0] if isinstance(keys[0], str) else _fresh(keys[0].label.partition(":<")[0] if keys[0] else "", taken)
         )
@@ -178,18 +187,36 @@ def _add_entries(lexicon: Lexicon, usage: _Usage, frame_rates: dict[Key, dict[in
             lexicon.features.setdefault(("inferred", word), {})[key.label] = _weight(5 * share)
 
 
-def _add_word_opening(lexicon: Lexicon, usage: _Usage, rates: _TemplateRates) -> bool:
-    """If rare words tend to be their own constants, then so are unknown words, with the rare ones' frames."""
-    rare = [(word, key, found) for word, key, found in usage.entries if key and usage.words[word] <= 3]
-    copied = [found for word, key, found in rare if key.kind is Kind.CONSTANT and key.label.casefold() == word]
-    if len(copied) <= 0.2 * len(rare):
+def _add_word_openings(lexicon: Lexicon, usage: _Usage, rates: _TemplateRates) -> bool:
+    """If rare words tend to spell their constants, then so do unknown words, with the rare ones' frames."""
+    rare = [(word, key, found) for word, key, found in usage.entries if key and usage.words[word] <= _RARE]
+    by_style, keys = defaultdict[Style, list[int]](list), defaultdict[Style, set[Term]](set)
+    for word, key, found in rare:
+        if style := word_style(word, key):
+            by_style[style].append(found)
+            keys[style].add(key)
+    styles = [style for style in by_style if len(keys[style]) >= max(2, 0.01 * len(rare))]
+    total = sum(len(by_style[style]) for style in styles)
+    if total <= 0.2 * len(rare):
         return False
-    counts = {fingerprint: 3 * count / len(copied) for fingerprint, count in Counter(copied).items()}
-    family = _fresh("unknown", {frame.family for frame in lexicon.frames})
-    for fingerprint, rate in rates(counts, {usage.signatures[found] for found in copied}).items():
-        lexicon.frames.append(Frame(family, *usage.templates[fingerprint], _weight(rate)))
-    lexicon.openings.append(Opening(family, WORD))
+    for style in styles:
+        copied = by_style[style]
+        counts = {fingerprint: 3 * count / len(copied) for fingerprint, count in Counter(copied).items()}
+        family = _fresh("unknown", {frame.family for frame in lexicon.frames})
+        for fingerprint, rate in rates(counts, {usage.signatures[found] for found in copied}).items():
+            lexicon.frames.append(Frame(family, *usage.templates[fingerprint], _weight(rate)))
+        weight = _weight(len(copied) / total) + len(style.ending) / 2
+        lexicon.openings.append(Opening(family, WORD, round(weight, 3), style))
     return True
+
+
+def _add_guesses(lexicon: Lexicon, usage: _Usage) -> None:
+    """A rare word may mean more than it was seen to. An unknown one may mean what several rare words do."""
+    rare = {word: _weight(1 / (count + 1)) for word, count in usage.words.items() if count <= O["rare"]}
+    lexicon.features["guess", "1"] = {word: weight for word, weight in rare.items() if not usage.copied[word]}
+    spelled = SymbolIndex(lexicon.families).spelled_by
+    keys = Counter(key for word, key, _ in usage.entries if key and usage.words[word] <= 2 and key not in spelled(word))
+    lexicon.features["guess", "2"] = {key.label: _weight(O["openp"]) for key, count in keys.most_common(O["open"]) if count > 1}
 
 
 def _weight(probability: float) -> float:

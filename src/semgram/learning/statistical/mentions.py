@@ -3,18 +3,36 @@
 A sentence is learned as a sequence of units: its mentions, and the words between them.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
+from semgram.data.numbers import choose_language, number_spans
 from semgram.data.tokens import plain_words
-from semgram.grammar.lexicon import TEXT, Name
+from semgram.grammar.lexicon import NUMBER, TEXT, Name, Opening, Style
+from semgram.grammar.openings import case_of
+from semgram.grammar.spelling import type_of
+from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.terms import Kind, Term
 
 Words = tuple[str, ...]
 Slot = tuple[Term, int] | None  # a symbol and one of its argument positions; None at the root
+Span = tuple[int, int]
 
 _COPIED = 0.5  # the share of a slot's values that must be in their sentences for the slot to be open
+_VALUES = 3  # a slot with fewer, such as on and off, is closed
+_FREE = 0.25  # if more of its values than this are seen once, a slot holds free text rather than known things
+_OPEN_WEIGHT = -1.0
+
+
+class Case(NamedTuple):
+    """A training pair, with its sentence as words."""
+
+    words: Words
+    term: Term
+    sentence: str
 
 
 class Unit(NamedTuple):
@@ -26,26 +44,32 @@ class Unit(NamedTuple):
 
 
 class Mentions:
-    def __init__(self, names: Sequence[Name], pairs: Sequence[tuple[Words, Term]], tokenisation: str) -> None:
-        self.tokenisation = tokenisation
-        self.family_of: dict[Term, str] = {}
+    def __init__(self, names: Sequence[Name], cases: Sequence[Case], tokenisation: str) -> None:
+        self.tokenisation, self.language = tokenisation, choose_language(case[:2] for case in cases)
+        self.family_of: dict[Term, str] = {}  # of names
         self._names: dict[Term, dict[Words, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in names:
             self.family_of.setdefault(name.filler, name.family)
             self._names[name.filler][plain_words(name.phrase, tokenisation)].append(name.family)
-        self.openings: dict[str, str] = {}  # what each open family accepts
+        self.openings: dict[str, Opening] = {}
+        self.values: list[Name] = []  # the known things of open families, which keep their spelling however typed
         self._fits: Counter[tuple[str, Slot]] = Counter()
-        self._survey(pairs)
+        self._leaves: dict[Term, list[tuple[Term, Slot]]] = {}
+        self._phrases: dict[Term, Words] = {}
+        self._survey(cases)
 
     def units(self, words: Words, term: Term) -> list[Unit]:
         """Where mentions overlap, the longest wins."""
-        found: dict[tuple[int, int], dict[Term, str]] = defaultdict(dict)
-        for filler, slot in self.leaves(term):
-            for span, families in self._spans(words, filler, slot):
-                if (
-                    family := max(families, key=lambda f: self._fits[f, slot])
-                ) in self.openings or filler in self._names:
-                    found[span].setdefault(filler, family)
+        found: dict[Span, dict[Term, str]] = defaultdict(dict)
+        for part, slot in self.parts(term):
+            if part in self._names:
+                for phrase, families in self._names[part].items():
+                    for span in _places(phrase, words):
+                        found[span].setdefault(part, max(families, key=lambda family: self._fits[family, slot]))
+            elif family := self.family(part, slot):
+                spans = self._copies(words, part)
+                for span in [span for span in spans if part not in found[span]]:
+                    found[span][part] = family
         units, free = [], set(range(len(words)))
         for (start, end), fillers in sorted(found.items(), key=lambda item: item[0][0] - item[0][1]):
             if free.issuperset(range(start, end)):
@@ -54,44 +78,97 @@ class Mentions:
                 units.append(Unit(start, end, f"<{family}>", tuple(fillers), family))
         return sorted(units + [Unit(position, position + 1, words[position]) for position in free])
 
-    def leaves(self, term: Term, slot: Slot = None) -> Iterator[tuple[Term, Slot]]:
-        """The symbols of a term with the slots that they fill. A name's meaning counts as one symbol."""
-        if term in self.family_of or term.is_symbol:
-            yield term, slot
-        elif term.head.is_symbol:
-            yield term.head, slot
-            for position, argument in enumerate(term.arguments):
-                yield from self.leaves(argument, (term.head, position))
-        else:
-            for child in term.children:
-                yield from self.leaves(child, slot)
+    def parts(self, term: Term) -> list[tuple[Term, Slot]]:
+        """The subterms that are names, symbols or symbols with arguments, and the slots that they fill."""
+        if term not in self._leaves:
+            self._leaves[term] = found = []
+            stack: list[tuple[Term, Slot]] = [(term, None)]
+            while stack:
+                part, slot = stack.pop()
+                head = part.head
+                if part in self.family_of or not part.children:
+                    found += [(part, slot)] * (part.is_symbol or part in self.family_of)
+                elif head.is_symbol:
+                    found.append((part, slot))
+                    stack += [(argument, (head, position)) for position, argument in enumerate(part.arguments)]
+                else:
+                    stack += [(child, slot) for child in part.children]
+        return self._leaves[term]
 
-    def _spans(self, words: Words, filler: Term, slot: Slot) -> Iterator[tuple[tuple[int, int], list[str]]]:
-        """Each span that could be a mention of `filler`, with the families it could be of."""
-        if filler in self._names:
-            phrases = self._names[filler]
-        elif filler.kind is Kind.STRING:
-            phrases = {plain_words(filler.label, self.tokenisation): [_open_family(TEXT, slot)]}
-        else:
-            return
-        for phrase, families in phrases.items():
-            for start in range(len(words)) if phrase and phrase[0] in words else ():
-                if words[start : start + len(phrase)] == phrase:
-                    yield (start, start + len(phrase)), families
+    def family(self, part: Term, slot: Slot) -> str:
+        """The family of a name or of a value in an open slot; else empty."""
+        family = self.family_of.get(part) or (self.openings and _open_family(part, slot))
+        return family if family and (family in self.openings or part in self.family_of) else ""
 
-    def _survey(self, pairs: Sequence[tuple[Words, Term]]) -> None:
+    def _copies(self, words: Words, value: Term) -> list[Span]:
+        if value.kind is Kind.NUMBER:
+            spans = number_spans(words, self.language)
+            return [(start, end) for start, end, found in spans if Decimal(found.label) == Decimal(value.label)]
+        return _places(self._phrase(value), words)
+
+    def _phrase(self, value: Term) -> Words:
+        if value not in self._phrases:
+            text = value.label if value.kind is Kind.STRING else _stem(value).replace("_", " ")
+            self._phrases[value] = plain_words(text, self.tokenisation)
+        return self._phrases[value]
+
+    def _survey(self, cases: Sequence[Case]) -> None:
         """Count which families fill which slots, and open the slots whose values are mostly copied."""
-        values, copied = Counter[str](), Counter[str]()
-        for words, term in pairs:
-            for filler, slot in self.leaves(term):
-                if filler in self._names:
-                    for _, families in self._spans(words, filler, slot):
-                        self._fits.update([(families[0], slot)] * (len(families) == 1))
-                elif filler.kind is Kind.STRING:
-                    values[family := _open_family(TEXT, slot)] += 1
-                    copied[family] += any(self._spans(words, filler, slot))
-        self.openings = {family: TEXT for family, count in values.items() if copied[family] > _COPIED * count}
+        totals, copied = Counter[str](), defaultdict[str, Counter[Term]](Counter)
+        recased = Counter[str]()
+        for words, term, sentence in cases:
+            for part, slot in self.parts(term):
+                if part in self._names:
+                    phrases = self._names[part].items()
+                    self._fits.update((one[0], slot) for phrase, one in phrases if len(one) == 1 and _places(phrase, words))
+                elif family := _open_family(part, slot):
+                    totals[family] += 1
+                    if self._copies(words, part):
+                        copied[family][part] += 1
+                        recased[family] += part.label not in sentence and part.label.lower() in sentence.lower()
+        for family, values in copied.items():
+            if values.total() > _COPIED * totals[family]:
+                self._open(family, values, recased[family] > 0.05 * values.total())
+
+    def _open(self, family: str, values: Counter[Term], is_recased: bool) -> None:
+        first, phrases = next(iter(values)), {self._phrase(value) for value in values}
+        if first.kind is Kind.NUMBER:
+            self.openings[family] = Opening(family, NUMBER, 0.0, Style(language=self.language))
+            return
+        is_constant, longest = first.kind is Kind.CONSTANT, max(map(len, phrases))
+        # Constants of one word need no opening: an unknown word may be any kind of constant.
+        if len(phrases) < _VALUES or (is_constant and sum(len(phrase) > 1 for phrase in phrases) < 2):
+            return
+        stems = [_stem(value) for value in values]
+        style = Style(case=case_of(stems) if is_recased or is_constant else "", longest=min(2 * longest + 2, MAX_SENTENCE_WORDS))
+        if is_constant:
+            space = " " if any(" " in stem for stem in stems) else "_"
+            style = style._replace(constant=True, suffix=first.label.removeprefix(stems[0]), space=space)
+        self.openings[family] = Opening(family, TEXT, _OPEN_WEIGHT, style)
+        is_free = sum(count == 1 for count in values.values()) > _FREE * values.total() or len(phrases) < len(values)
+        if is_constant or not is_free:
+            for value, count in values.items():
+                phrase = value.label if value.kind is Kind.STRING else _stem(value).replace("_", " ")
+                self.values.append(Name(phrase, family, value, 0.5 * math.log(count / (count + 1))))
 
 
-def _open_family(accepts: str, slot: Slot) -> str:
-    return f"{accepts}:{slot[0].label}{slot[1] or ''}" if slot else accepts
+def _places(phrase: Words, words: Words) -> list[Span]:
+    starts = range(len(words)) if phrase and phrase[0] in words else ()
+    return [(start, start + len(phrase)) for start in starts if words[start : start + len(phrase)] == phrase]
+
+
+def _stem(value: Term) -> str:
+    return value.label.removesuffix(f":{kind}") if (kind := type_of(value)) else value.label
+
+
+def _open_family(part: Term, slot: Slot) -> str:
+    """The family that a value has if it is copied: its type, or else its slot."""
+    place = f"{slot[0].label.partition(':<')[0]}{slot[1] or ''}" if slot else "whole"
+    match part.kind:
+        case Kind.STRING:
+            return place
+        case Kind.NUMBER:
+            return f"{place}:number"
+        case Kind.CONSTANT:
+            return type_of(part) or f"{place}:constant"
+    return ""

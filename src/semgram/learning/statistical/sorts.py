@@ -19,8 +19,8 @@ class Sorts:
         self.mentions = mentions
         fillers: dict[Slot, Counter[str]] = defaultdict(Counter)
         for term in terms:
-            for symbol, slot in mentions.leaves(term):
-                fillers[slot][self._filler(symbol)] += 1
+            for part, slot in mentions.parts(term):
+                fillers[slot][self._filler(part, slot)] += 1
         self.fillers = [fillers.pop(None, Counter())]  # by sort; 0 is for whole meanings that are like no argument
         self.of_slot: dict[Slot, int] = {}
         for cluster in _clusters(fillers):
@@ -29,7 +29,7 @@ class Sorts:
         self._totals = [counts.total() for counts in self.fillers]
 
     def of_whole(self, term: Term) -> int:
-        tops = [self._filler(symbol) for symbol, slot in self.mentions.leaves(term) if slot is None]
+        tops = [self._filler(part, slot) for part, slot in self.mentions.parts(term) if slot is None]
         shares = [
             sum(counts[top] for top in tops) / (total or 1)
             for counts, total in zip(self.fillers, self._totals, strict=True)
@@ -43,10 +43,10 @@ class Sorts:
         name = "".join(word.capitalize() for word in words)[:20]
         return name if name[:1].isalpha() else f"X{name}"
 
-    def _filler(self, symbol: Term) -> str:
-        if family := self.mentions.family_of.get(symbol):
+    def _filler(self, part: Term, slot: Slot) -> str:
+        if family := self.mentions.family(part, slot):
             return family
-        return kind if (kind := type_of(symbol)).isalnum() else symbol.label
+        return kind if (kind := type_of(part.head)).isalnum() else part.head.label
 
 
 def _clusters(fillers: dict[Slot, Counter[str]]) -> list[list[Slot]]:

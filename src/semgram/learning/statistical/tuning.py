@@ -2,7 +2,7 @@ import time
 from typing import Any
 
 O: dict[str, Any] = dict(
-    rm=3.0, rule=0.0, use=0.0, kl=1.0, rest=2, easy=0.1, minrule=2, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
+    rm=3.0, rule=0.0, use=0.0, kl=1.0, of=4, rare=3, open=6, openp=0.05, rest=2, easy=0.1, minrule=2, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
     alpha=1.0,
     rev=0.6,
     unspoken=0.3,
@@ -26,13 +26,13 @@ O: dict[str, Any] = dict(
     rounds=2,
     startp=1.0,
     text=-1.0,
-    frames=30,
+    frames=20,
     minp=1e-3,
     prior=0.4,
     seed=0,
     epochs=6,
-    cbeam=16,
-    cmargin=9.0,
+    cbeam=10,
+    cmargin=7.0,
     lr=0.07,
     eps=0.1,
     least=0.005,

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from semgram.grammar.lexicon import Lexicon, Opening
+from semgram.grammar.lexicon import WORD, Lexicon, Opening
+from semgram.grammar.openings import filler_of
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.factoring import Factored
 from semgram.learning.statistical.selection import Selection
@@ -63,10 +64,10 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
             if not search.run(model, lesson.categories, lesson.forced_tokens, lesson.forced_offers, NO_BEAM, math.inf):
                 continue
             right = search.log_total()
-            search.add_gradient(model, lesson.forced_tokens, lesson.forced_offers, 1.0)
+            search.add_gradient(model, lesson.forced_tokens, 1.0)
             scale = 0.0
             if search.run(model, tables.categories, lesson.tokens, lesson.offers, O["cbeam"], O["cmargin"]):
-                search.add_gradient(model, lesson.tokens, lesson.offers, -1.0)
+                search.add_gradient(model, lesson.tokens, -1.0)
                 # If the right derivations fell off the beam, the gradient is of less use.
                 scale = math.exp(min(0.0, search.log_total() - right + 0.1))
                 loss += min(20, abs(search.log_total() - right))
@@ -140,16 +141,17 @@ class _Lessons:
         lessons = []
         for number, own_cuts in by_pair.items():
             rare = {word for word in pairs[number].words if self.word_counts[word] <= O["hapax"]}
+            rare &= self.vocabulary.lexicon.skips.keys()
             lessons += [self._lesson(pairs[number], own_cuts, forgotten) for forgotten in [(), *[rare] * bool(rare)]]
         return lessons
 
     def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> _Lesson:
-        tokens, offers, fillers = self.vocabulary.encode(pair.words, forgotten)
+        tokens, offers, fillers = self.vocabulary.encode(pair.sentence, self.vocabulary.tokens(pair.sentence), forgotten, [(unit.start, unit.end, unit.family) for unit in pair.units if unit.family])
         by_span = defaultdict(list)
         for number, (start, end, *rows) in enumerate(
             offers[["start", "end", "first_row", "end_row", "hidden"]].tolist()
         ):
-            by_span[start, end].append((number, *rows))
+            by_span[start, end] += [(number, *rows)] * (start < end or fillers[number] is None)
         categories, forced = Numbering[object]({0: GOAL}), []
         for unit, node, fingerprint, part, rights, *parts in cuts:
             start, end, _, _, family = pair.units[unit]
@@ -161,9 +163,8 @@ class _Lessons:
             for number, first, last, hidden in by_span[(start, end) if start < end else (0, 0)]:
                 filler, row = fillers[number], self._row(first, last).get(fingerprint)
                 if isinstance(filler, Opening):
-                    is_key = filler.family == family or (
-                        key and key.label.casefold() == pair.words[start] and not family and filler.accepts == "word"
-                    )
+                    is_word = filler.accepts == WORD and not family
+                    is_key = filler_of(filler, pair.words[start]) is key if is_word else filler.family == family
                 else:
                     is_key = filler is key
                 if is_key and row is not None and not (hidden >> row - first) & 1:
