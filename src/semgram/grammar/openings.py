@@ -16,9 +16,8 @@ def filler_of(opening: Opening, typed: str) -> Term:
     if opening.accepts == NUMBER:
         return min(number_spans(plain_words(typed), style.language), key=lambda span: span[0] - span[1])[2]
     text = _RECASE[style.case](typed[: len(typed) - len(style.ending)])
-    if opening.accepts == TEXT and not style.constant:
-        return string(text)
-    return constant(style.prefix + style.space.join(text.split()) + style.suffix)
+    label = style.prefix + (text if style.space == " " else style.space.join(text.split())) + style.suffix
+    return string(label) if opening.accepts == TEXT and not style.constant else constant(label)
 
 
 def phrase_of(opening: Opening, symbol: Term) -> str | None:

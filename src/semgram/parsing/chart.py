@@ -30,6 +30,7 @@ from semgram.parsing.spans import BORDER, PATH, spread_offers
 BASIC, RIGHTWARD, LEFTWARD = range(3)
 GOAL = 0  # the category that starts give
 ROW_ATOMS = 5
+OWN_MEMBER = 1  # among a row's members, its filler
 # In each cell, rules that give a basic category come before those that give a function.
 _APPLYING, _UNARY, _RAISING, _STARTING = range(4)
 
@@ -42,6 +43,7 @@ ROW = record(
     head="i4",
     head_class="i4",
     head_rank="i4",
+    members="i8",
     atoms=("i4", ROW_ATOMS),
 )
 OFFER = record(
@@ -57,6 +59,7 @@ OFFER = record(
     source="i4",
     filler="i4",
     filler_class="i4",
+    member="i8",
     origin="i4",  # its number before open offers were spread
     longest="i4",  # of an open offer, which stands for any span up to this length
     inferred="?",
@@ -76,6 +79,7 @@ NODE = record(
     head="i4",
     head_class="i4",
     head_rank="i4",
+    members="i8",
 )
 ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
 _CELL = record(first="i4", end="i4", first_item="i4", end_item="i4")
@@ -85,6 +89,7 @@ _MEMO = record(key="i8", score="f8")
 class Model(NamedTuple):
     rows: Array
     slots: Array
+    members: Array  # the atom of each bit
     weights: Weights
     openings: int
 
@@ -240,8 +245,9 @@ def _add_item(
     category = row.category if offer.category == NONE else offer.category
     head, head_class = (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
     score = scratch.items[item].score + skipped
+    members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
     node = _reach_state(
-        work, categories, category, row.slot, offer.filler, row.template, head, head_class, row.head_rank, score
+        work, categories, category, row.slot, offer.filler, row.template, head, head_class, row.head_rank, members, score
     )
     work.nodes[node].start, work.nodes[node].end = start, offer.end
     add_edge(work, node, NONE, NONE, item, start, offer.start, score)
@@ -258,20 +264,21 @@ def _reach_state(
     head: int,
     head_class: int,
     head_rank: int,
+    members: int,
     score: float,
 ) -> int:
     direction = categories[category].direction
     if direction == BASIC:
         slot = filler = 0
     if category == GOAL:
-        template = head = head_class = head_rank = 0
+        template = head = head_class = head_rank = members = 0
     key = mix(
-        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class), head_rank
+        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class), mix(head_rank, members)
     )
     index = reach(work, key, score, 0.0)
     node = work.nodes[index]
     node.group, node.category, node.slot, node.filler, node.template = direction, category, slot, filler, template
-    node.head, node.head_class, node.head_rank = head, head_class, head_rank
+    node.head, node.head_class, node.head_rank, node.members = head, head_class, head_rank, members
     return index
 
 
@@ -315,18 +322,18 @@ def _combine(
                 shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
             key = mix(
                 mix(mix(stamp, (function.slot << 32) | function.filler), (argument.head << 32) | argument.head_class),
-                mix(argument.template, mix(mix(function.head, function.template), tokens[start + PADDING].word)),
+                mix(argument.template, mix(mix(mix(mix(0, function.head), function.members), argument.members), tokens[start + PADDING].word)),
             )
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
-                memo.key, memo.score = key, link_score(model.weights, tokens, slot, function, argument, 0.0)
+                memo.key, memo.score = key, link_score(model.weights, model.members, tokens, slot, function, argument, 0.0)
             score = function.score + argument.score + shared + memo.score
             if score < counts.best - margin:
                 continue
             headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
             parent = _reach_state(
                 work, categories, category.result, slot.next, function.filler, headed.template if (model.weights.off >> 62) & 1 and not function.filler else function.template,
-                headed.head, headed.head_class, headed.head_rank, score,
+                headed.head, headed.head_class, headed.head_rank, (function.members | argument.members * slot.passes_members) * ((model.weights.off >> 61) & 1 == 0), score,
             )  # fmt: skip
             is_rule = function.start == function.end
             nodes[parent].start = start if is_rule else min(start, function.start)
@@ -354,4 +361,4 @@ def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scra
             function, argument = work.nodes[edge.first], work.nodes[edge.second]
             slot = model.slots[function.slot]
             span_score(weights, tokens, slot, function.filler, argument.start, argument.end, step)
-            link_score(weights, tokens, slot, function, argument, step)
+            link_score(weights, model.members, tokens, slot, function, argument, step)

@@ -7,7 +7,7 @@ to the gradient of each. Grammar files name relations and atoms, so neither may 
 from typing import NamedTuple
 
 from semgram.grammar.lexicon import POSITION_BITS, RELATIONS
-from semgram.parsing.kernel import Array, Record, inner, record
+from semgram.parsing.kernel import Array, Record, inner, lowest_bit, record
 from semgram.parsing.weights import find
 
 (
@@ -16,7 +16,7 @@ from semgram.parsing.weights import find
     SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
     SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
     ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
-    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, GUESS,
+    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, GUESS, WRAPPER, MEMBERS, ROLE_MEMBER,
 ) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
@@ -36,6 +36,7 @@ SLOT = record(
     other_role="i4",
     other_position="i4",
     passes_head="i4",
+    passes_members="i4",
     next="i4",
 )
 
@@ -195,12 +196,19 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
 
 
 @inner
-def link_score(weights: Weights, tokens: Array, slot: Record, function: Record, argument: Record, step: float) -> float:
+def link_score(weights: Weights, members: Array, tokens: Array, slot: Record, function: Record, argument: Record, step: float) -> float:
     """How well the head of an argument suits its slot."""
     filler, first = function.filler, tokens[argument.start + PADDING].word
     role = filler if slot.role == OWN_FILLER else slot.role
     other_role = filler if slot.other_role == OWN_FILLER else slot.other_role
-    return (
+    score, theirs = 0.0, argument.members
+    while theirs:
+        member, theirs, ours = members[lowest_bit(theirs)], theirs & (theirs - 1), function.members
+        score += _feature(weights, ROLE_MEMBER, slot.role_position, role, member, step)
+        while ours and slot.passes_members:
+            score += _feature(weights, MEMBERS, 0, members[lowest_bit(ours)], member, step)
+            ours &= ours - 1
+    return score + (
         _feature(weights, SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
         + _feature(weights, SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
         + _feature(weights, SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)

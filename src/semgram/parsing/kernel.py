@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from semgram.parsing.compiling import kept
@@ -38,6 +39,11 @@ def mix(state: int, value: int) -> int:
     """One step of a 64-bit hash."""
     state = (state + value + 0x1E3779B97F4A7C15) * 0x3F58476D1CE4E5B9
     return state ^ ((state >> 31) & 0x1FFFFFFFF)
+
+
+@inner
+def lowest_bit(bits: int) -> int:
+    return int(trailing_zeros(bits))
 
 
 def hash_text(text: str) -> int:

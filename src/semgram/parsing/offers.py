@@ -237,7 +237,7 @@ class Vocabulary:
             filler_names = (f"<{filler}>",) * 2 if filler else ("", "")
         stem = "" if source in (NAME, TEXT, NUMBER) else (spelling or word)[:STEM_LENGTH]
         atoms = map(self._atom, (word, stem, f"<{source}>", *filler_names))
-        return 0, 0, rows.start, rows.stop, hidden, score, NONE, *atoms, 0, 0, source == INFERRED, False
+        return 0, 0, rows.start, rows.stop, hidden, score, NONE, *atoms, self.tables.members.get(filler_names[0], 0), 0, 0, source == INFERRED, False
 
     def _bundle(self, offers: Sequence[tuple[object, ...]], fillers: Sequence[Filler]) -> Bundle:
         return Bundle(np.array(offers, OFFER).tobytes(), tuple(fillers))

@@ -12,39 +12,48 @@ from semgram.terms import Kind, Term, apply, hole
 
 _Role = tuple[Term, int]
 _LOWEST_RANK = -99
+_BELOW, _SET, _TOP = range(3)  # how near the top a part is
 
 
 @dataclass
 class Slot:
     roles: list[_Role] = field(default_factory=list)
     passes_head: bool = False
+    passes_members: bool = False
 
 
 @dataclass
 class Outline:
     slots: list[Slot]
     symbols: list[Term] = field(default_factory=list)
+    members: list[Term] = field(default_factory=list)  # the symbols at its top
     head: Term | None = None
     head_rank: int = _LOWEST_RANK
 
 
 @lru_cache(maxsize=1 << 14)
-def outline(term: Term, arity: int) -> Outline:
+def outline(term: Term, arity: int, wrappers: frozenset[str]) -> Outline:
     result = Outline([Slot() for _ in range(arity)])
     slots = {hole(str(position)): slot for position, slot in enumerate(result.slots)}
     roles_of_variable, variables_of_slot = defaultdict[int, list[_Role]](list), defaultdict[Term, list[int]](list)
 
-    def visit(part: Term, role: _Role | None, on_top: bool, binders: tuple[int, ...]) -> None:
+    def visit(part: Term, role: _Role | None, on_top: int, binders: tuple[int, ...]) -> None:
         head, roles = part.head, [role] if role else []
         if part.kind is Kind.VARIABLE:
             roles_of_variable[binders[part.index]] += roles
         elif head in slots:
             slots[head].roles += roles
-            slots[head].passes_head |= on_top
+            slots[head].passes_head |= on_top > _BELOW
+            slots[head].passes_members |= on_top == _TOP
             variables_of_slot[head] += [binders[child.index] for child in part.arguments if child.kind is Kind.VARIABLE]
             for child in part.arguments:
-                visit(child, None, False, binders)
+                visit(child, None, _BELOW, binders)
+        elif head.kind is Kind.ROLE and head.label in wrappers:
+            result.symbols += [head] * (head not in result.symbols)
+            for child in part.arguments:
+                visit(child, (head, 0), on_top, binders)
         elif head.is_symbol:
+            result.members += [head] * (on_top == _TOP)
             # A choice from a set, such as argmax(\x.P(x), ...), is headed by the set.
             is_transparent = bool(part.arguments) and part.arguments[0].kind is Kind.LAMBDA
             rank = -len(part.arguments) - 10 * (head.kind is Kind.ROLE) - 20 * is_transparent
@@ -52,15 +61,15 @@ def outline(term: Term, arity: int) -> Outline:
                 result.head, result.head_rank = head, rank
             result.symbols += [head] * (head not in result.symbols)
             for position, child in enumerate(part.arguments):
-                visit(child, (head, position), on_top and is_transparent and not position, binders)
+                visit(child, (head, position), min(on_top, _SET) if is_transparent and not position else _BELOW, binders)
         elif part.kind is Kind.LAMBDA:
             roles_of_variable[binder := len(roles_of_variable)] = []
             visit(part.body, role, on_top, (binder, *binders))
         else:
             for child in part.children:
-                visit(child, role, on_top and part.kind is Kind.BAG, binders)
+                visit(child, role, on_top if part.kind is Kind.BAG else _BELOW, binders)
 
-    visit(apply(term, *slots), None, True, ())
+    visit(apply(term, *slots), None, _TOP, ())
     for place, slot in slots.items():
         slot.roles[:0] = [role for binder in variables_of_slot[place] for role in roles_of_variable[binder]]
     return result

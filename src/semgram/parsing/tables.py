@@ -20,7 +20,7 @@ from semgram.grammar.lexicon import (
     Start,
 )
 from semgram.grammar.spelling import type_of
-from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, RIGHTWARD, ROW, ROW_ATOMS, Model
+from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
 from semgram.parsing.kernel import Array
 from semgram.parsing.outline import Outline, outline
@@ -63,6 +63,9 @@ class Tables:
         self._slots: list[tuple[int, ...]] = [(0,) * len(SLOT.names or ())]
         self._templates: dict[tuple[Category, Term], tuple[object, ...]] = {}
 
+        self._wrappers = frozenset(lexicon.features.get(("wrapper", "1"), ()))
+        self._members = Numbering[str]({"": 0})
+
         for start in lexicon.starts:
             self._add_row(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term)
         for rule in lexicon.rules:
@@ -75,8 +78,16 @@ class Tables:
         self._add_entries(lexicon.entries)
 
         self.categories = self._category_table()
+        for label in [*(f"<{family}>" for family in dict.fromkeys(name.family for name in lexicon.names)), *(symbol.label for symbol in lexicon.families)] if has_features else ():
+            self.member_bit(label)
+        self.members = {label: 1 << bit for label, bit in self._members.items() if bit}
+        members = np.array([self.atoms[label] for label in self._members])
         weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32), __import__('semgram.learning.statistical.tuning').learning.statistical.tuning.off())
-        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), weights, len(lexicon.openings))
+        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), members, weights, len(lexicon.openings))
+
+    def member_bit(self, label: str) -> int:
+        """Features follow the first symbols, as many as there are bits, into the records that they are members of."""
+        return 1 << self._members[label] if label in self._members or len(self._members) < 63 else 0
 
     def class_of(self, symbol: Term) -> str:
         return f"<{type_of(symbol) or self.lexicon.families.get(symbol, '')}>"
@@ -141,9 +152,9 @@ class Tables:
     def _template(self, category: Category, term: Term) -> tuple[object, ...]:
         """A row's fields from `slot` on."""
         if not self.has_features:
-            return 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
+            return 0, 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
         shape, template = self.atoms[str(category)], self.atoms[template_name(category, term)]
-        sketch: Outline = outline(term, len(slashes(category)))
+        sketch: Outline = outline(term, len(slashes(category)), self._wrappers)
         first_slot = len(self._slots) if sketch.slots else 0
         for position, (slot, slash) in enumerate(zip(sketch.slots, slashes(category), strict=True)):
             # A modifier's argument stands under no symbol: its role is to be modified from one side.
@@ -152,11 +163,12 @@ class Tables:
             other = roles[-1] if len(roles) > 1 else (0, 0)
             following = len(self._slots) + 1 if position + 1 < len(sketch.slots) else 0
             self._slots.append(
-                (template, shape, min(position, _LAST_POSITION), *roles[0], *other, slot.passes_head, following)
+                (template, shape, min(position, _LAST_POSITION), *roles[0], *other, slot.passes_head, slot.passes_members, following)
             )
         atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
         head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)
-        return first_slot, template, *head, sketch.head_rank, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
+        members = sum({OWN_MEMBER if symbol is FILLER else self.member_bit(symbol.label) for symbol in sketch.members})
+        return first_slot, template, *head, sketch.head_rank, members, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
 
     def _atom(self, symbol: Term) -> int:
         return OWN_FILLER if symbol is FILLER else self.atoms[symbol.label]

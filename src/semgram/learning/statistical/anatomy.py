@@ -8,7 +8,7 @@ import numpy as np
 from semgram.learning.statistical.mentions import Slot
 from semgram.learning.statistical.sorts import Sorts
 from semgram.parsing.kernel import Array, record
-from semgram.terms import Kind, Term, constant
+from semgram.terms import RECORD, Kind, Term, constant
 
 MAX_SYMBOLS = 60
 SYMBOL, BAG, SEQUENCE, LAMBDA, VARIABLE, APPLICATION = range(6)
@@ -28,6 +28,8 @@ NODE = record(
     above="i8",  # the bit of the symbol whose argument it is in
     beside="i8",  # the bits of the topmost symbols of that argument
     copies="i8",  # the lowest bit of each closed subtree that equals it
+    core="i8",  # in a record or a member of one, the bit of its head, or of a role that it cannot do without
+    other_core="i8",
 )
 
 
@@ -82,7 +84,13 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
     visit(term, -1, 0, sorts.of_whole(term), (0, 0))
     if not 0 < len(symbols) <= MAX_SYMBOLS or max(row[7] for row in rows) > MAX_SYMBOLS:
         return None
+    cores = [[0, 0] for _ in rows]
+    for row, part in zip(rows, terms, strict=True):
+        is_record = row[2] >= 0 and terms[row[2]].kind is Kind.BAG and terms[row[2]].label == RECORD
+        if is_record and (part.head.kind is not Kind.ROLE or part.head in sorts.required):
+            cores[row[2]][sorts.required.index(part.head) % 2 if part.head.kind is Kind.ROLE else 0] |= row[4]
     nodes = [
-        (*row, tops[argument], copies.get(part, 0)) for row, argument, part in zip(rows, arguments, terms, strict=True)
+        (*row, tops[argument], copies.get(part, 0), *(own if any(own) or row[2] < 0 else cores[row[2]]))
+        for row, argument, part, own in zip(rows, arguments, terms, cores, strict=True)
     ]
     return Anatomy(np.array(nodes, NODE), terms, symbols, symbol_nodes)

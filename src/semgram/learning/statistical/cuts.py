@@ -16,7 +16,9 @@ from semgram.terms import Term, apply, lambda_, rebuild, variable
 
 MAX_ARGUMENTS = 3
 MAX_FREE = 3
-SORT_STEP = MAX_FREE + 1  # a basic category is a sort times this, plus its number of free variables
+# A basic category is a sort times SORT_STEP, plus its free variables, plus LACK_STEP times the cores that it lacks.
+LACK_STEP = MAX_FREE + 1
+SORT_STEP = 4 * LACK_STEP
 ROOT = -1  # the category of a whole sentence
 
 # A context's category packs its direction, result and argument; its part has a bit for its direction.
@@ -82,6 +84,12 @@ def closure(nodes: Array, top: int, mask: int) -> tuple[int, int]:
     return whole, nodes[top].free if whole == nodes[top].mask else free
 
 
+@inner
+def category_of(node: Record, whole: int, free: int) -> int:
+    lacks = (node.core & ~whole != 0) + 2 * (node.other_core & ~whole != 0)
+    return int(node.sort * SORT_STEP + lacks * LACK_STEP + count_bits(free))
+
+
 @kernel
 def mark_nodes(nodes: Array, cut: Record, marks: Array) -> None:
     for index in range(cut.top, nodes[cut.top].end):
@@ -130,7 +138,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
         elif node.shape == VARIABLE:
             value = mix(-1, _variable_print(nodes, cut, node.free))
         else:
-            cut.bags += node.shape == BAG
+            cut.bags += node.shape == BAG or node.shape == SEQUENCE
             is_key = cut.key != NONE and node.shape == SYMBOL and node.label == nodes[cut.key].label
             value = mix(mix(node.shape + 8, 0 if is_key else node.label), prints[index])
         if index > cut.top:

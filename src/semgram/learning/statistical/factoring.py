@@ -16,7 +16,7 @@ from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexi
 from semgram.grammar.openings import word_style
 from semgram.grammar.spelling import SymbolIndex
 from semgram.learning.statistical.association import Pair
-from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LEFT_CONTEXT, ROOT, SORT_STEP, template
+from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LACK_STEP, LEFT_CONTEXT, ROOT, SORT_STEP, template
 from semgram.learning.statistical.selection import Selection
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.tuning import O
@@ -106,6 +106,7 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
     lexicon.openings += sorts.mentions.openings.values()
     copies = _add_word_openings(lexicon, usage, rates)
     _add_guesses(lexicon, usage)
+    lexicon.features["wrapper", "1"] = {role.label: 1.0 for role in sorts.required}
     for word, count in sorted(usage.words.items()):
         if count == usage.copied[word] == 1:
             continue  # it is left unknown, so that it teaches how unknown words are copied
@@ -236,10 +237,10 @@ def _category_names(cuts: Array, sorts: Sorts) -> dict[int, str]:
     names = {Counter(cuts["categories"][cuts["category"] == ROOT, 0].tolist()).most_common(1)[0][0]: "S"}
     taken, counts = {"S"}, Counter(cuts["category"][cuts["category"] != ROOT].tolist())
     for category in [*(found for found, _ in counts.most_common()), *range(len(sorts.fillers) * SORT_STEP)]:
-        sort, free = divmod(category, SORT_STEP)
-        plain = {0: "NP", 1: "N"}.get(free, "S")
+        sort, lacks, free = category // SORT_STEP, *divmod(category % SORT_STEP, LACK_STEP)
+        plain = "S" if lacks else {0: "NP", 1: "N"}.get(free, "S")
         if category not in names:
-            names[category] = _fresh(sorts.name(sort) + "N" * free if plain in taken else plain, taken)
+            names[category] = _fresh(sorts.name(sort) + "N" * free + "Part" * bool(lacks) if plain in taken else plain, taken)
     return names
 
 

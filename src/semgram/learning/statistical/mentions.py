@@ -108,8 +108,7 @@ class Mentions:
 
     def _phrase(self, value: Term) -> Words:
         if value not in self._phrases:
-            text = value.label if value.kind is Kind.STRING else _stem(value).replace("_", " ")
-            self._phrases[value] = plain_words(text, self.tokenisation)
+            self._phrases[value] = plain_words(_stem(value).replace("_", " "), self.tokenisation)
         return self._phrases[value]
 
     def _survey(self, cases: Sequence[Case]) -> None:
@@ -141,14 +140,14 @@ class Mentions:
             return
         stems = [_stem(value) for value in values]
         style = Style(case=case_of(stems) if is_recased or is_constant else "", longest=min(2 * longest + 2, MAX_SENTENCE_WORDS))
-        if is_constant:
-            space = " " if any(" " in stem for stem in stems) else "_"
-            style = style._replace(constant=True, suffix=first.label.removeprefix(stems[0]), space=space)
+        if any("_" in stem for stem in stems) and not any(" " in stem for stem in stems):
+            style = style._replace(space="_")
+        style = style._replace(constant=is_constant, suffix=first.label.removeprefix(stems[0]))
         self.openings[family] = Opening(family, TEXT, _OPEN_WEIGHT, style)
         is_free = sum(count == 1 for count in values.values()) > _FREE * values.total() or len(phrases) < len(values)
-        if is_constant or not is_free:
+        if style.space != " " or not is_free:
             for value, count in values.items():
-                phrase = value.label if value.kind is Kind.STRING else _stem(value).replace("_", " ")
+                phrase = _stem(value).replace("_", " ")
                 self.values.append(Name(phrase, family, value, 0.5 * math.log(count / (count + 1))))
 
 

@@ -24,6 +24,7 @@ from semgram.learning.statistical.cuts import (
     RIGHT_PART,
     ROOT,
     SORT_STEP,
+    category_of,
     closure,
     count_bits,
     fingerprint,
@@ -284,6 +285,8 @@ def _add_rules(
         own = room.fragments[unit, number].mask
         if own & covered or room.fragments[unit, number].score <= -problem.rule_margin or count_bits(own) > _MAX_UNSPOKEN:
             continue
+        if own & problem.nodes[0].bit:
+            continue  # it belongs to the start
         if second == NONE:
             if not left.touches & own or own | covered == problem.nodes[0].mask:
                 continue
@@ -385,7 +388,7 @@ def _complete(problem: Problem, draft: Record, first: int, second: int, start: i
         return
     cut = _cut_of(draft, work, room)
     cut.top, cut.whole, cut.part, cut.free = top, whole, whole, free
-    cut.category = nodes[top].sort * SORT_STEP + count_bits(free)
+    cut.category = category_of(nodes[top], whole, free)
     for position in range(draft.count):
         argument = work.nodes[draft.arguments[position]]
         modified += nodes[top].shape == BAG and top in (np.int64(argument.top), nodes[argument.top].parent)

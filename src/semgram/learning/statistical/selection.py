@@ -145,7 +145,7 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
     key_prior = 1 / (keys.max() + 1)
     lexeme_prior = _lexeme_prior(association, cuts[firsts], numbers, pairs, cut_units[firsts], keys, word_prior)
     is_root = words == 0
-    use_cost = np.where(cuts["unit"] == np.diff(association.unit_starts)[forests.pair_numbers] - 1, O["rule"] * (cuts["category"] != ROOT), O["use"] * cuts["count"] + O["bag"] * cuts["bags"] + O["own"] * np.bitwise_count(cuts["own"]).clip(1) - O["own"] + O["kl"] * (cut_keys == 0))
+    use_cost = np.where(cuts["unit"] == np.diff(association.unit_starts)[forests.pair_numbers] - 1, (cuts["category"] != ROOT) * (O["rule"] + O["rb"] * (cuts["count"] == 2) * (cuts["own"] != 0) * (cuts["bags"] > 0)), O["use"] * cuts["count"] + O["bag"] * (not association.is_flat) * cuts["bags"] + O["own"] * np.bitwise_count(cuts["own"]).clip(1) - O["own"] + O["kl"] * (cut_keys == 0))
 
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE

@@ -8,7 +8,8 @@ import numpy as np
 
 from semgram.grammar.spelling import type_of
 from semgram.learning.statistical.mentions import Mentions, Slot
-from semgram.terms import Term
+from semgram.terms import RECORD, Kind, Term
+from semgram.learning.statistical.tuning import O
 
 _OVERLAP = 0.15  # the Bhattacharyya coefficient above which two slots merge
 _ENOUGH = 10  # a slot with fewer fillers only joins its nearest
@@ -19,8 +20,9 @@ class Sorts:
         self.mentions = mentions
         fillers: dict[Slot, Counter[str]] = defaultdict(Counter)
         for term in terms:
-            for part, slot in mentions.parts(term):
+            for part, slot in self._heads(term):
                 fillers[slot][self._filler(part, slot)] += 1
+        self.required = _required_roles(terms)
         self.fillers = [fillers.pop(None, Counter())]  # by sort; 0 is for whole meanings that are like no argument
         self.of_slot: dict[Slot, int] = {}
         for cluster in _clusters(fillers):
@@ -29,12 +31,12 @@ class Sorts:
         self._totals = [counts.total() for counts in self.fillers]
 
     def of_whole(self, term: Term) -> int:
-        tops = [self._filler(part, slot) for part, slot in self.mentions.parts(term) if slot is None]
+        tops = [self._filler(part, slot) for part, slot in self._heads(term) if slot is None]
         shares = [
             sum(counts[top] for top in tops) / (total or 1)
             for counts, total in zip(self.fillers, self._totals, strict=True)
         ]
-        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else 1e-9)
+        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O['share'])
 
     def name(self, sort: int) -> str:
         """After what most often fills it."""
@@ -43,10 +45,27 @@ class Sorts:
         name = "".join(word.capitalize() for word in words)[:20]
         return name if name[:1].isalpha() else f"X{name}"
 
+    def _heads(self, term: Term) -> list[tuple[Term, Slot]]:
+        """Roles say little about the sort of a record that has a head."""
+        parts = self.mentions.parts(term)
+        headed = {slot for part, slot in parts if part.head.kind is not Kind.ROLE}
+        return [(part, slot) for part, slot in parts if part.head.kind is not Kind.ROLE or slot not in headed]
+
     def _filler(self, part: Term, slot: Slot) -> str:
         if family := self.mentions.family(part, slot):
             return family
         return kind if (kind := type_of(part.head)).isalnum() else part.head.label
+
+
+def _required_roles(terms: Sequence[Term]) -> list[Term]:
+    """Roles that only ever come together, such as a call's name and arguments. They wrap what matters."""
+    alone, company = set[Term](), defaultdict[Term, Counter[frozenset[Term]]](Counter)
+    for record in {part for term in terms for part in term.subterms() if part.kind is Kind.BAG and part.label == RECORD}:
+        roles = frozenset(member.head for member in record.children)
+        for role in roles:
+            company[role][roles] += 1
+    fixed = [role for role, found in company.items() if len(found) == 1 and found.total() > 0.3 * len(set(terms)) and role.kind is Kind.ROLE]
+    return sorted(fixed, key=lambda role: role.label)
 
 
 def _clusters(fillers: dict[Slot, Counter[str]]) -> list[list[Slot]]:
