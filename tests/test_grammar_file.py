@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 import semgram
 from semgram import ReadError
 from semgram.grammar.categories import read_category
-from semgram.grammar.lexicon import Entry, Frame, Lexicon, Name, Opening, Rule, Start
+from semgram.grammar.lexicon import Entry, Frame, Lexicon, Name, Opening, Rule, Start, Style
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 
 categories = st.sampled_from(["S", "NP2", r"(S\NP)/NP", r"S/(S\NP)"]).map(read_category)
 weights = st.sampled_from([0.0, 1.5, -0.025, 1e-07])
 phrases = st.sampled_from(["end", "start", "start S", "skip", "rule", "C#", "ice cream"]) | texts.filter(str.strip)
 meanings = any_terms(depth=2)
+styles = st.sampled_from([Style(), Style(True, "a|", '"}#', "ing", "upper", "_", 3, "de")])
 
 
 def few(kind, *fields, least=0):
@@ -27,7 +28,9 @@ lexicons = st.builds(
     frames=few(Frame, phrases, categories, st.just(term(r"\x.@(x)"))),
     families=st.dictionaries(any_terms(depth=0), phrases, max_size=2),
     names=few(Name, phrases, phrases, meanings),
-    openings=few(Opening, phrases, st.sampled_from(["word", "text", "number"])),
+    openings=st.lists(
+        st.builds(Opening, phrases, st.sampled_from(["word", "text", "number"]), weights, styles), max_size=2
+    ),
     skips=st.dictionaries(phrases, weights, max_size=2),
     features=st.dictionaries(st.tuples(st.just("word"), texts), st.dictionaries(texts, weights), max_size=2),
 )

@@ -17,11 +17,12 @@ from semgram.generation.facts import Facts
 from semgram.generation.fluency import Joins, Token
 from semgram.generation.generator import Generator, is_one_line
 from semgram.generation.search import joined_choices
-from semgram.generation.stock import SENTENCE, Choice, copied, named_choice, slots_for
+from semgram.generation.stock import SENTENCE, Choice, named_choice, slots_for
 from semgram.generation.usage import Counted
 from semgram.generation.wording import wordings
 from semgram.grammar.categories import Category, Slash
 from semgram.grammar.lexicon import NUMBER, Frame, Name
+from semgram.grammar.openings import filler_of
 from semgram.terms import Term, apply
 
 _PATIENCE = 3000  # draws in a row that give nothing new, after which the grammar is taken to have no more
@@ -141,7 +142,7 @@ class Sampler:
         for opening in lexicon.openings:
             values = [event[2] for event in sorted(lexicon.usage) if event[:2] == (Counted.VALUE, opening.family)]
             values = values or list(map(str, _NUMBERS)) * (opening.accepts == NUMBER)
-            names[opening.family, True] += [Name(each, opening.family, copied(opening, each)) for each in values]
+            names[opening.family, True] += [Name(each, opening.family, filler_of(opening, each)) for each in values]
         for (family, is_copied), members in names.items():
             for frame in self.stock.frames.get(family, ()) if members else ():
                 yield self._named_kind(frame, members, is_copied)

@@ -8,14 +8,13 @@ from functools import cached_property, lru_cache
 from semgram.grammar.agreement import ANY, accept, parts, substitute
 from semgram.grammar.categories import RIGHT, Category, Slash, slashes
 from semgram.grammar.expansion import factored_entries, frames_by_family, template_name
-from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, WORD, Frame, Lexicon, Name, Opening, Rule
+from semgram.grammar.lexicon import FILLER, Frame, Lexicon, Name, Rule
+from semgram.grammar.openings import phrase_of
 from semgram.terms import Kind, Term, fill
 from semgram.terms.parts import symbols_in
-from semgram.terms.term import make
 
 SENTENCE = ""  # the category that starts give
 START_MARK = "^"  # before the tag of a start
-_COPIED_KINDS = {WORD: Kind.CONSTANT, TEXT: Kind.STRING, NUMBER: Kind.NUMBER}
 _GUESS = -3.0
 
 
@@ -114,9 +113,9 @@ class Stock:
 
     def _copies(self, symbol: Term) -> Iterator[Choice]:
         for opening in self.lexicon.openings:
-            if _COPIED_KINDS[opening.accepts] is symbol.kind and symbol.label.strip():
+            if phrase := phrase_of(opening, symbol):
                 weight = opening.weight + _GUESS * self._has_words(symbol)
-                yield from self._named([Name(symbol.label, opening.family, symbol, weight)], is_copied=True)
+                yield from self._named([Name(phrase, opening.family, symbol, weight)], is_copied=True)
 
     def _named(self, names: Iterable[Name], is_copied: bool = False) -> Iterator[Choice]:
         phrases: dict[tuple[str, Term], dict[str, float]] = defaultdict(dict)
@@ -139,11 +138,6 @@ class Stock:
 
 def named_choice(frame: Frame, filler: Term, phrases: dict[str, float], is_copied: bool) -> Choice:
     return Choice(frame.category, frame.term, filler, f"<{frame.family}>", _in(frame, phrases), is_copied=is_copied)
-
-
-def copied(opening: Opening, text: str) -> Term:
-    """What an open slot makes of a text."""
-    return make(_COPIED_KINDS[opening.accepts], text)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -29,7 +29,26 @@ RELATIONS = (
     *("skip", "skip-kind", "skip-stem", "skip-previous", "skip-next"),
     *("slot-template", "slot-class", "slot-first", "shape-length", "shape-template", "slot-head"),
     *("role-head", "role-class", "role-template", "role-first", "role-sibling"),
-    *("previous-entry", "next-entry", "head-template", "template-head", "first-head", "opening-head", "slot-last", "slot-before", "key-shape", "class-template", "role-key-head", "window-key", "slot-after", "guess", "wrapper", "members", "role-member"),
+    *(
+        "previous-entry",
+        "next-entry",
+        "head-template",
+        "template-head",
+        "first-head",
+        "opening-head",
+        "slot-last",
+        "slot-before",
+        "key-shape",
+        "class-template",
+        "role-key-head",
+        "window-key",
+        "slot-after",
+        "guess",
+        "wrapper",
+        "members",
+        "role-member",
+        "clause",
+    ),
 )
 POSITION_BITS = 3
 RELATION_NAMES = [f"{name}{position or ''}" for name in RELATIONS for position in range(1 << POSITION_BITS)]

@@ -11,13 +11,11 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
 
-from collections.abc import Container
-from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.data.numbers import ANY_LANGUAGE, LANGUAGES
 from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
@@ -25,6 +23,7 @@ from semgram.grammar.categories import Category, read_category
 from semgram.grammar.lexicon import (
     APPLICATION,
     CALCULI,
+    CASES,
     IDENTITY,
     MAX_FRAMES,
     OPENINGS,
@@ -37,8 +36,8 @@ from semgram.grammar.lexicon import (
     Rule,
     Start,
     Style,
-    CASES,
 )
+from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.notations import LOGIC, NOTATIONS
 from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquote
 from semgram.notations.logic import TOKEN
@@ -117,9 +116,7 @@ def write_lexicon(lexicon: Lexicon) -> str:
             for family, symbols in members.items()
             for start in range(0, len(symbols), _SYMBOLS_PER_LINE)
         ),
-        "Families that take their fillers from the sentence": (
-            opening_line(opening) for opening in lexicon.openings
-        ),
+        "Families that take their fillers from the sentence": (opening_line(opening) for opening in lexicon.openings),
         "Words that a parse may pass over": (skip_line(*skip) for skip in lexicon.skips.items()),
         "Meanings that show how the symbols combine, for `semgram export`": (
             f"meaning {_tail(term, 0)}" for term in lexicon.meanings
@@ -298,7 +295,11 @@ def _category(match: re.Match[str], group: str = "category") -> Category:
 
 
 def _style(match: re.Match[str]) -> Style:
-    choices: dict[str, Container[object]] = {"case": CASES, "language": ("", ANY_LANGUAGE, *LANGUAGES), "longest": range(1, MAX_SENTENCE_WORDS + 1)}
+    choices: dict[str, Container[object]] = {
+        "case": CASES,
+        "language": ("", ANY_LANGUAGE, *LANGUAGES),
+        "longest": range(1, MAX_SENTENCE_WORDS + 1),
+    }
     for name, value in (style := _value(match)).items():
         is_typed = name in Style._fields and type(value) is type(Style._field_defaults[name])
         if not is_typed or value not in choices.get(name, [value]):

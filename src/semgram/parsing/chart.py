@@ -16,6 +16,7 @@ from semgram.parsing.features import (
     OWN_FILLER,
     PADDING,
     Weights,
+    clause_score,
     context_score,
     link_score,
     offer_score,
@@ -132,7 +133,9 @@ def fill_chart(
     for position in range(length):
         cost = tokens[position + PADDING].skip + skip_score(model.weights, tokens, position, 0.0)
         scratch.skipped[position + 1] = scratch.skipped[position] + cost
-    count = spread_offers(model.weights, tokens, offers, scratch.skipped, margin, scratch.borders, scratch.paths, scratch.offers)
+    count = spread_offers(
+        model.weights, tokens, offers, scratch.skipped, margin, scratch.borders, scratch.paths, scratch.offers
+    )
     offers = scratch.offers[:count]
     if count < 0 or not _score_items(model, tokens, offers, margin, stamp, scratch):
         return FULL
@@ -192,9 +195,7 @@ def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stam
         for row in range(offer.first_row, offer.end_row):
             if offer.hidden and (offer.hidden >> (row - offer.first_row)) & 1:
                 continue
-            score = (
-                shared + model.rows[row].weight + own_score(model.weights, tokens, offer, row, model.rows[row], 0.0)
-            )
+            score = shared + model.rows[row].weight + own_score(model.weights, tokens, offer, row, model.rows[row], 0.0)
             for atom in model.rows[row].atoms:
                 if atom:
                     key = mix(place, atom)
@@ -247,7 +248,17 @@ def _add_item(
     score = scratch.items[item].score + skipped
     members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
     node = _reach_state(
-        work, categories, category, row.slot, offer.filler, row.template, head, head_class, row.head_rank, members, score
+        work,
+        categories,
+        category,
+        row.slot,
+        offer.filler,
+        row.template,
+        head,
+        head_class,
+        row.head_rank,
+        members,
+        score,
     )
     work.nodes[node].start, work.nodes[node].end = start, offer.end
     add_edge(work, node, NONE, NONE, item, start, offer.start, score)
@@ -273,7 +284,8 @@ def _reach_state(
     if category == GOAL:
         template = head = head_class = head_rank = members = 0
     key = mix(
-        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class), mix(head_rank, members)
+        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class),
+        mix(head_rank, members),
     )
     index = reach(work, key, score, 0.0)
     node = work.nodes[index]
@@ -322,12 +334,25 @@ def _combine(
                 shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
             key = mix(
                 mix(mix(stamp, (function.slot << 32) | function.filler), (argument.head << 32) | argument.head_class),
-                mix(argument.template, mix(mix(mix(mix(0, function.head), function.members), argument.members), tokens[start + PADDING].word)),
+                mix(
+                    argument.template,
+                    mix(
+                        mix(mix(mix(0, function.head), function.members), argument.members),
+                        tokens[start + PADDING].word,
+                    ),
+                ),
             )
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
-                memo.key, memo.score = key, link_score(model.weights, model.members, tokens, slot, function, argument, 0.0)
-            score = function.score + argument.score + shared + memo.score
+                memo.key, memo.score = (
+                    key,
+                    link_score(model.weights, model.members, tokens, slot, function, argument, 0.0),
+                )
+            link = shared + memo.score
+            if slot.is_clause:
+                link += clause_score(model.weights, tokens, argument.head, start, skip_end, 0.0)
+                link += clause_score(model.weights, tokens, function.head * (stage == _STARTING), start, skip_end, 0.0)
+            score = function.score + argument.score + link
             if score < counts.best - margin:
                 continue
             headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
@@ -338,7 +363,7 @@ def _combine(
             is_rule = function.start == function.end
             nodes[parent].start = start if is_rule else min(start, function.start)
             nodes[parent].end = max(end, function.end)
-            add_edge(work, parent, first, second, NONE, end, skip_end, shared + memo.score)
+            add_edge(work, parent, first, second, NONE, end, skip_end, link)
 
 
 @kernel
@@ -362,3 +387,7 @@ def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scra
             slot = model.slots[function.slot]
             span_score(weights, tokens, slot, function.filler, argument.start, argument.end, step)
             link_score(weights, model.members, tokens, slot, function, argument, step)
+            if slot.is_clause:
+                is_start = work.nodes[edge.parent].category == GOAL
+                clause_score(weights, tokens, argument.head, argument.start, edge.skip_end, step)
+                clause_score(weights, tokens, function.head * is_start, argument.start, edge.skip_end, step)

@@ -16,7 +16,7 @@ from semgram.parsing.weights import find
     SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
     SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
     ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
-    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, GUESS, WRAPPER, MEMBERS, ROLE_MEMBER,
+    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, GUESS, WRAPPER, MEMBERS, ROLE_MEMBER, CLAUSE,
 ) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
@@ -37,6 +37,7 @@ SLOT = record(
     other_position="i4",
     passes_head="i4",
     passes_members="i4",
+    is_clause="i4",
     next="i4",
 )
 
@@ -56,7 +57,9 @@ def _feature(weights: Weights, relation: int, position: int, left: int, right: i
 def _triple(weights: Weights, relation: int, position: int, first: int, left: int, right: int, step: float) -> float:
     if left == NO_ATOM or right == NO_ATOM or (weights.off >> relation) & 1:
         return 0.0
-    key = (((((((relation << POSITION_BITS) | position) << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS) | right
+    key = (
+        ((((((relation << POSITION_BITS) | position) << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS
+    ) | right
     cell = find(weights.table, key)
     weight = weights.table[cell]
     if step:
@@ -158,7 +161,9 @@ def own_score(weights: Weights, tokens: Array, offer: Record, number: int, row: 
         score += _feature(weights, BIAS, 1, offer.filler, row.template, step)
         score += _feature(weights, KEY_SHAPE, 0, offer.filler, row.atoms[1], step)
         score += _feature(weights, CLASS_TEMPLATE, 0, offer.filler_class, row.template, step)
-        score += _triple(weights, PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step)
+        score += _triple(
+            weights, PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step
+        )
         score += _triple(weights, NEXT_ENTRY, 0, tokens[offer.end + PADDING].word, offer.filler, row.template, step)
     return score
 
@@ -196,7 +201,19 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
 
 
 @inner
-def link_score(weights: Weights, members: Array, tokens: Array, slot: Record, function: Record, argument: Record, step: float) -> float:
+def clause_score(weights: Weights, tokens: Array, head: int, start: int, end: int, step: float) -> float:
+    """How well all the words of a sentence, or of an item of a list, suit its head."""
+    score = 0.0
+    for at in range(start + PADDING, end + PADDING):
+        score += _feature(weights, CLAUSE, 0, tokens[at].word, head, step)
+        score += _feature(weights, CLAUSE, 1, tokens[at].stem, head, step)
+    return score
+
+
+@inner
+def link_score(
+    weights: Weights, members: Array, tokens: Array, slot: Record, function: Record, argument: Record, step: float
+) -> float:
     """How well the head of an argument suits its slot."""
     filler, first = function.filler, tokens[argument.start + PADDING].word
     role = filler if slot.role == OWN_FILLER else slot.role

@@ -149,8 +149,14 @@ class Vocabulary:
     def _word_token(self, word: str, is_forgotten: bool) -> bytes:
         if word in self._tokens and not is_forgotten:
             return self._tokens[word]
-        settings, names, is_number = self.lexicon.settings, self._listed((word,), [word] * is_forgotten), self.is_number(word)
-        stem = f"<{names[0].family}>" if names else "<number>" if is_number or word[-1].isdigit() else word[:STEM_LENGTH]
+        settings, names, is_number = (
+            self.lexicon.settings,
+            self._listed((word,), [word] * is_forgotten),
+            self.is_number(word),
+        )
+        stem = (
+            f"<{names[0].family}>" if names else "<number>" if is_number or word[-1].isdigit() else word[:STEM_LENGTH]
+        )
         if is_forgotten or word not in self.lexicon.skips:
             is_known = bool(names) or is_number or (not is_forgotten and self.knows(word))
             skip = settings.get("skip-known" if is_known else "skip-unknown", IMPOSSIBLE)
@@ -237,7 +243,21 @@ class Vocabulary:
             filler_names = (f"<{filler}>",) * 2 if filler else ("", "")
         stem = "" if source in (NAME, TEXT, NUMBER) else (spelling or word)[:STEM_LENGTH]
         atoms = map(self._atom, (word, stem, f"<{source}>", *filler_names))
-        return 0, 0, rows.start, rows.stop, hidden, score, NONE, *atoms, self.tables.members.get(filler_names[0], 0), 0, 0, source == INFERRED, False
+        return (
+            0,
+            0,
+            rows.start,
+            rows.stop,
+            hidden,
+            score,
+            NONE,
+            *atoms,
+            self.tables.members.get(filler_names[0], 0),
+            0,
+            0,
+            source == INFERRED,
+            False,
+        )
 
     def _bundle(self, offers: Sequence[tuple[object, ...]], fillers: Sequence[Filler]) -> Bundle:
         return Bundle(np.array(offers, OFFER).tobytes(), tuple(fillers))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from semgram.terms import Kind, Term, apply, hole
+from semgram.terms import LIST, Kind, Term, apply, hole
 
 _Role = tuple[Term, int]
 _LOWEST_RANK = -99
@@ -20,6 +20,7 @@ class Slot:
     roles: list[_Role] = field(default_factory=list)
     passes_head: bool = False
     passes_members: bool = False
+    is_item: bool = False
 
 
 @dataclass
@@ -48,7 +49,7 @@ def outline(term: Term, arity: int, wrappers: frozenset[str]) -> Outline:
             variables_of_slot[head] += [binders[child.index] for child in part.arguments if child.kind is Kind.VARIABLE]
             for child in part.arguments:
                 visit(child, None, _BELOW, binders)
-        elif head.kind is Kind.ROLE and head.label in wrappers:
+        elif head is LIST or (head.kind is Kind.ROLE and head.label in wrappers):
             result.symbols += [head] * (head not in result.symbols)
             for child in part.arguments:
                 visit(child, (head, 0), on_top, binders)
@@ -61,12 +62,16 @@ def outline(term: Term, arity: int, wrappers: frozenset[str]) -> Outline:
                 result.head, result.head_rank = head, rank
             result.symbols += [head] * (head not in result.symbols)
             for position, child in enumerate(part.arguments):
-                visit(child, (head, position), min(on_top, _SET) if is_transparent and not position else _BELOW, binders)
+                visit(
+                    child, (head, position), min(on_top, _SET) if is_transparent and not position else _BELOW, binders
+                )
         elif part.kind is Kind.LAMBDA:
             roles_of_variable[binder := len(roles_of_variable)] = []
             visit(part.body, role, on_top, (binder, *binders))
         else:
             for child in part.children:
+                if child in slots and part.kind is Kind.SEQUENCE:
+                    slots[child].is_item = True
                 visit(child, role, on_top if part.kind is Kind.BAG else _BELOW, binders)
 
     visit(apply(term, *slots), None, _TOP, ())

@@ -20,7 +20,6 @@ from semgram.parsing.search import NO_BEAM, Search
 from semgram.parsing.tables import GOAL_CATEGORY, Tables
 from semgram.terms import Term, fill
 
-
 BEAM, MARGIN = 16, 9.0
 _PATIENCE = 20  # readings that the notation cannot write, before the parser gives up
 
@@ -73,7 +72,10 @@ class Parser:
         """Derivations with distinct meanings, best first."""
         search, inputs = _search, (self.tables.model, self.tables.categories, sentence.tokens, sentence.offers)
         from semgram.learning.statistical.tuning import O
-        beams = ((O['cbeam'], O['cmargin']), (4 * BEAM, 4 * MARGIN)) if self.lexicon.features else ((NO_BEAM, math.inf),)
+
+        beams = (
+            ((O["cbeam"], O["cmargin"]), (4 * BEAM, 4 * MARGIN)) if self.lexicon.features else ((NO_BEAM, math.inf),)
+        )
         if not any(search.run(*inputs, *beam) for beam in beams):
             return
 

@@ -18,7 +18,14 @@ PATH = record(before="f8", after="f8", alone="f8")
 
 @inner
 def spread_offers(
-    weights: Weights, tokens: Array, offers: Array, skipped: Array, margin: float, borders: Array, paths: Array, spread: Array
+    weights: Weights,
+    tokens: Array,
+    offers: Array,
+    skipped: Array,
+    margin: float,
+    borders: Array,
+    paths: Array,
+    spread: Array,
 ) -> int:
     """Copy the offers to `spread`, the open ones, which come first, once for each likely span. Return how many."""
     length, openings, count = len(tokens) - 2 * PADDING, 0, 0
@@ -65,7 +72,14 @@ def _merit(offer: Record, borders: Array, paths: Array, start: int, end: int) ->
 
 @inner
 def _find_paths(
-    weights: Weights, tokens: Array, offers: Array, openings: int, skipped: Array, margin: float, borders: Array, paths: Array
+    weights: Weights,
+    tokens: Array,
+    offers: Array,
+    openings: int,
+    skipped: Array,
+    margin: float,
+    borders: Array,
+    paths: Array,
 ) -> float:
     """Fill `borders` and `paths`, and return the least merit of a span that is offered."""
     length = len(tokens) - 2 * PADDING

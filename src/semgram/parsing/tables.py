@@ -78,12 +78,25 @@ class Tables:
         self._add_entries(lexicon.entries)
 
         self.categories = self._category_table()
-        for label in [*(f"<{family}>" for family in dict.fromkeys(name.family for name in lexicon.names)), *(symbol.label for symbol in lexicon.families)] if has_features else ():
+        for label in (
+            [
+                *(f"<{family}>" for family in dict.fromkeys(name.family for name in lexicon.names)),
+                *(symbol.label for symbol in lexicon.families),
+            ]
+            if has_features
+            else ()
+        ):
             self.member_bit(label)
         self.members = {label: 1 << bit for label, bit in self._members.items() if bit}
         members = np.array([self.atoms[label] for label in self._members])
-        weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32), __import__('semgram.learning.statistical.tuning').learning.statistical.tuning.off())
-        self.model = Model(np.array(self._rows, ROW), np.array(self._slots, SLOT), members, weights, len(lexicon.openings))
+        weights = Weights(
+            self._weight_table(lexicon.features),
+            np.zeros(1, np.int32),
+            __import__("semgram.learning.statistical.tuning").learning.statistical.tuning.off(),
+        )
+        self.model = Model(
+            np.array(self._rows, ROW), np.array(self._slots, SLOT), members, weights, len(lexicon.openings)
+        )
 
     def member_bit(self, label: str) -> int:
         """Features follow the first symbols, as many as there are bits, into the records that they are members of."""
@@ -97,16 +110,26 @@ class Tables:
         atoms, features = list(self.atoms), defaultdict[tuple[str, str], dict[str, float]](dict)
         kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (3 * ATOM_BITS + POSITION_BITS) > 0)]
         keys, mask = kept["key"], (1 << ATOM_BITS) - 1
-        columns = keys >> 3 * ATOM_BITS, keys >> 2 * ATOM_BITS & mask, keys >> ATOM_BITS & mask, keys & mask, kept["value"].astype(float).round(3)
+        columns = (
+            keys >> 3 * ATOM_BITS,
+            keys >> 2 * ATOM_BITS & mask,
+            keys >> ATOM_BITS & mask,
+            keys & mask,
+            kept["value"].astype(float).round(3),
+        )
         for relation, first, left, right, value in zip(*(column.tolist() for column in columns), strict=True):
-            features[RELATION_NAMES[relation], f"{atoms[first]}\t{atoms[left]}" if first else atoms[left]][atoms[right]] = value
+            features[RELATION_NAMES[relation], f"{atoms[first]}\t{atoms[left]}" if first else atoms[left]][
+                atoms[right]
+            ] = value
         return features
 
     def _weight_table(self, features: Features) -> Array:
         keys, values = list[int](), list[float]()
         for (relation, left), row in features.items():
             first, _, left = left.rpartition("\t")
-            prefix = ((RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]) << ATOM_BITS
+            prefix = (
+                (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]
+            ) << ATOM_BITS
             keys += [prefix | self.atoms[right] for right in row]
             values += row.values()
         return weight_table(keys, values)
@@ -163,7 +186,17 @@ class Tables:
             other = roles[-1] if len(roles) > 1 else (0, 0)
             following = len(self._slots) + 1 if position + 1 < len(sketch.slots) else 0
             self._slots.append(
-                (template, shape, min(position, _LAST_POSITION), *roles[0], *other, slot.passes_head, slot.passes_members, following)
+                (
+                    template,
+                    shape,
+                    min(position, _LAST_POSITION),
+                    *roles[0],
+                    *other,
+                    slot.passes_head,
+                    slot.passes_members,
+                    slash.result == GOAL_CATEGORY or (slot.is_item and FILLER not in sketch.symbols),
+                    following,
+                )
             )
         atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
         head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)

@@ -30,6 +30,8 @@ NODE = record(
     copies="i8",  # the lowest bit of each closed subtree that equals it
     core="i8",  # in a record or a member of one, the bit of its head, or of a role that it cannot do without
     other_core="i8",
+    is_record="i8",  # or a role
+    spread="f8",
 )
 
 
@@ -43,10 +45,11 @@ class Anatomy:
     def symbol(self, node: int) -> Term:
         return self.symbols[self.symbol_nodes.index(node)]
 
-    def signature(self, node: int) -> tuple[bool, bool, int]:
-        """What a symbol must share with this one to take its place: being a role or a quantifier, and its arity."""
+    def signature(self, node: int) -> tuple[int, bool, int]:
+        """What a symbol must share with this one to take its place: a role's sort of value, being a quantifier, and arity."""
         symbol, term = self.symbol(node), self.terms[node]
-        return symbol.kind is Kind.ROLE, symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
+        value_sort = 1 + self.nodes["sort"][node + 1] if symbol.kind is Kind.ROLE and symbol is not term else 0
+        return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
 
 
 def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
@@ -90,7 +93,14 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
         if is_record and (part.head.kind is not Kind.ROLE or part.head in sorts.required):
             cores[row[2]][sorts.required.index(part.head) % 2 if part.head.kind is Kind.ROLE else 0] |= row[4]
     nodes = [
-        (*row, tops[argument], copies.get(part, 0), *(own if any(own) or row[2] < 0 else cores[row[2]]))
+        (
+            *row,
+            tops[argument],
+            copies.get(part, 0),
+            *(own if any(own) or row[2] < 0 else cores[row[2]]),
+            part.head.kind is Kind.ROLE or (part.kind is Kind.BAG and part.label == RECORD),
+            sorts.spread.get(part.head, 0.0),
+        )
         for row, argument, part, own in zip(rows, arguments, terms, cores, strict=True)
     ]
     return Anatomy(np.array(nodes, NODE), terms, symbols, symbol_nodes)

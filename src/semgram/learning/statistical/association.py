@@ -18,7 +18,7 @@ from semgram.learning.statistical.mentions import Unit, Words
 from semgram.learning.statistical.tuning import O
 from semgram.parsing.kernel import Array, hash_text
 from semgram.parsing.tables import Numbering
-from semgram.terms import Term
+from semgram.terms import Kind, Term
 
 END = "<end>"
 
@@ -56,7 +56,7 @@ class Association:
         )
         self.link_token, self.link_symbol = np.divmod(links, len(self.symbols))
         self.token_counts = np.bincount(self.unit_token)
-        self.cell_is_mention, self.node_weight = self._settled(pairs, is_flat)
+        self.cell_is_mention, self.cell_is_role, self.node_weight = self._settled(pairs, is_flat)
         self.spelling = self._spelling(links)
         self.rates = self.first_rates = self._estimate()
         self.skip_rates = self.first_skip_rates = self._skip_rates()
@@ -73,7 +73,7 @@ class Association:
     def claims(self) -> tuple[Array, Array]:
         """The `UNIT`s and `CLAIM`s of all pairs. The best claim on a symbol scores 0."""
         is_end, by_mention = (self.unit_token == 0)[self.cell_unit], self.is_mention[self.cell_unit]
-        rates = np.where(self.cell_is_mention, 3.0, self.rates[self.cell_link])
+        rates = np.where(self.cell_is_mention | self.cell_is_role, 3.0, self.rates[self.cell_link])
         shares = rates / (np.bincount(self.cell_node, rates)[self.cell_node] + 1e-3)
         unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
         unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
@@ -97,21 +97,30 @@ class Association:
         units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(O["keyless"]))
         return units, claims
 
-    def _settled(self, pairs: Sequence[Pair], is_flat: bool) -> tuple[Array, Array]:
-        """The cells where a mention meets its meaning, and which symbols are left to explain."""
-        cells, weights = np.zeros(len(self.cell_link), bool), []
+    def _settled(self, pairs: Sequence[Pair], is_flat: bool) -> tuple[Array, Array, Array]:
+        """The cells where a mention meets its meaning or a copy its role, and which symbols are left to explain."""
+        cells, roles, weights = np.zeros(len(self.cell_link), bool), np.zeros(len(self.cell_link), bool), []
         for pair, first in zip(pairs, self.cell_starts.tolist(), strict=False):
-            symbols, mentioned = pair.anatomy.symbols, Counter[Term]()
+            symbols, mentioned, explained = pair.anatomy.symbols, Counter[Term](), set[int]()
             for row, unit in enumerate(pair.units):
                 if unit.fillers:
                     mentioned.update(unit.fillers)
-                    start = first + row * len(symbols)
-                    cells[start : start + len(symbols)] = [symbol in unit.fillers for symbol in symbols]
+                    start, bits = (
+                        first + row * len(symbols),
+                        [at for at, each in enumerate(symbols) if each in unit.fillers],
+                    )
+                    cells[[start + bit for bit in bits]] = True
+                    for bit in bits if unit.is_copy else ():
+                        if bit and symbols[bit - 1].kind is Kind.ROLE:
+                            roles[start + bit - 1] = True
+                            explained.add(bit - 1)
             seen = Counter[Term]()
-            for symbol in symbols:
+            for bit, symbol in enumerate(symbols):
                 seen[symbol] += 1
-                weights.append(seen[symbol] > mentioned[symbol] and not (is_flat and seen[symbol] > 1))
-        return cells, np.array(weights, float)
+                weights.append(
+                    seen[symbol] > mentioned[symbol] and bit not in explained and not (is_flat and seen[symbol] > 1)
+                )
+        return cells, roles, np.array(weights, float)
 
     def _spelling(self, links: Array) -> Array:
         index, likeness = SymbolIndex(self.symbols), {}

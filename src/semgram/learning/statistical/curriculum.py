@@ -19,8 +19,7 @@ from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.tuning import O, log
 from semgram.learning.statistical.weighing import weigh
 from semgram.parsing.parser import Parser
-from semgram.terms import Kind, Term
-
+from semgram.terms import Kind
 
 
 def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:

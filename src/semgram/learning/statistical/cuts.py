@@ -34,6 +34,8 @@ CUT = record(
     rights="i4",
     size="f4",
     bags="i4",
+    spread="f4",
+    roles="i4",
     alignment="f4",
     template="i8",
     part="i8",  # what the entry and its arguments make
@@ -124,7 +126,8 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
     mark_nodes(nodes, cut, marks)
     for index in range(cut.top, nodes[cut.top].end):
         prints[index] = 0
-    value = cut.bags = 0
+    value = cut.bags = cut.roles = 0
+    cut.spread, is_head = 0.0, cut.key != NONE and nodes[cut.key].bit & nodes[cut.key].core != 0
     for index in range(nodes[cut.top].end - 1, cut.top - 1, -1):
         node, mark = nodes[index], marks[index]
         if mark == _DROPPED:
@@ -138,7 +141,10 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
         elif node.shape == VARIABLE:
             value = mix(-1, _variable_print(nodes, cut, node.free))
         else:
-            cut.bags += node.shape == BAG or node.shape == SEQUENCE
+            cut.bags += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
+            if node.shape == SYMBOL and node.is_record and index != cut.key:
+                cut.roles += 1
+                cut.spread += 0.0 if is_head and not index < cut.key < node.end else node.spread
             is_key = cut.key != NONE and node.shape == SYMBOL and node.label == nodes[cut.key].label
             value = mix(mix(node.shape + 8, 0 if is_key else node.label), prints[index])
         if index > cut.top:
@@ -147,6 +153,8 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
     value = mix(mix(value, cut.category), cut.rights)
     for argument in range(cut.count):
         value = mix(value, cut.categories[argument])
+        result = cut.categories[argument] >> (CONTEXT_SHIFT if cut.categories[argument] >= CONTEXT else 0)
+        cut.bags += result % SORT_STEP >= LACK_STEP
     return value
 
 

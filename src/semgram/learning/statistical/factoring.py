@@ -23,7 +23,7 @@ from semgram.learning.statistical.tuning import O
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
 from semgram.parsing.tables import GOAL_CATEGORY
-from semgram.terms import Kind, Term, fill
+from semgram.terms import Term, fill
 
 _RARE = 3
 
@@ -58,7 +58,7 @@ class _Usage:
             if fingerprint not in self.templates:
                 self.templates[fingerprint] = _category(cuts[at], names), template(pair.anatomy, cuts[at])
                 self.signatures[fingerprint] = pair.anatomy.signature(node) if node != NONE else None
-            start, end, token, fillers, family = pair.units[unit]
+            start, end, token, fillers, family, _ = pair.units[unit]
             key = pair.anatomy.symbol(node) if node != NONE else None
             self.copied.update(pair.words[start:end] if family in sorts.mentions.openings else ())
             self.anchored.update(pair.words[start:end])
@@ -86,13 +86,20 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
         lexicon.starts.append(Start(category.argument, term, O["startp"] * _weight(count / usage.starts.total())))
         usage.templates[fingerprint] = Slash(GOAL_CATEGORY, RIGHT, category.argument), term
     for fingerprint, count in usage.rules.most_common():
-        if count < O['minrule']:
+        if count < O["minrule"]:
             break
         category, term = usage.templates[fingerprint]
         assert isinstance(category, Slash)
-        lexicon.rules.append(Rule(category.argument, category.result, term, O["rulep"] * _weight(count / (count + O["rulek"]))))
+        lexicon.rules.append(
+            Rule(category.argument, category.result, term, O["rulep"] * _weight(count / (count + O["rulek"])))
+        )
     frame_rates = _add_families(
-        lexicon, usage, rates, pairs, [name.family for name in names] + list(sorts.mentions.openings), sorts.mentions.openings
+        lexicon,
+        usage,
+        rates,
+        pairs,
+        [name.family for name in names] + list(sorts.mentions.openings),
+        sorts.mentions.openings,
     )
     _add_entries(lexicon, usage, frame_rates)
     lexicon.names += sorts.mentions.values
@@ -163,7 +170,11 @@ def _add_families(
     frame_rates, taken = dict[Key, dict[int, float]](), set(named)
     for keys in groups.values():
         pooled = sum((usage.by_key[key] for key in keys), Counter[int]())
-        found = rates({fingerprint: count / len(keys) for fingerprint, count in pooled.items()}, signatures[keys[0]], O['of'] * (keys[0] in opened))
+        found = rates(
+            {fingerprint: count / len(keys) for fingerprint, count in pooled.items()},
+            signatures[keys[0]],
+            O["of"] * (keys[0] in opened),
+        )
         family = (
             keys[0] if isinstance(keys[0], str) else _fresh(keys[0].label.partition(":<")[0] if keys[0] else "", taken)
         )
@@ -217,7 +228,9 @@ def _add_guesses(lexicon: Lexicon, usage: _Usage) -> None:
     lexicon.features["guess", "1"] = {word: weight for word, weight in rare.items() if not usage.copied[word]}
     spelled = SymbolIndex(lexicon.families).spelled_by
     keys = Counter(key for word, key, _ in usage.entries if key and usage.words[word] <= 2 and key not in spelled(word))
-    lexicon.features["guess", "2"] = {key.label: _weight(O["openp"]) for key, count in keys.most_common(O["open"]) if count > 1}
+    lexicon.features["guess", "2"] = {
+        key.label: _weight(O["openp"]) for key, count in keys.most_common(O["open"]) if count > 1
+    }
 
 
 def _weight(probability: float) -> float:
@@ -240,7 +253,9 @@ def _category_names(cuts: Array, sorts: Sorts) -> dict[int, str]:
         sort, lacks, free = category // SORT_STEP, *divmod(category % SORT_STEP, LACK_STEP)
         plain = "S" if lacks else {0: "NP", 1: "N"}.get(free, "S")
         if category not in names:
-            names[category] = _fresh(sorts.name(sort) + "N" * free + "Part" * bool(lacks) if plain in taken else plain, taken)
+            names[category] = _fresh(
+                sorts.name(sort) + "N" * free + "Part" * bool(lacks) if plain in taken else plain, taken
+            )
     return names
 
 

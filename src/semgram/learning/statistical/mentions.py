@@ -5,7 +5,7 @@ A sentence is learned as a sequence of units: its mentions, and the words betwee
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class Unit(NamedTuple):
     token: str  # a word, or a mention's family in angle brackets
     fillers: tuple[Term, ...] = ()  # what a mention means
     family: str = ""
+    is_copy: bool = False  # its family is open
 
 
 class Mentions:
@@ -75,7 +76,7 @@ class Mentions:
             if free.issuperset(range(start, end)):
                 free.difference_update(range(start, end))
                 family = next(iter(fillers.values()))
-                units.append(Unit(start, end, f"<{family}>", tuple(fillers), family))
+                units.append(Unit(start, end, f"<{family}>", tuple(fillers), family, family in self.openings))
         return sorted(units + [Unit(position, position + 1, words[position]) for position in free])
 
     def parts(self, term: Term) -> list[tuple[Term, Slot]]:
@@ -104,7 +105,14 @@ class Mentions:
         if value.kind is Kind.NUMBER:
             spans = number_spans(words, self.language)
             return [(start, end) for start, end, found in spans if Decimal(found.label) == Decimal(value.label)]
-        return _places(self._phrase(value), words)
+        # Meanings often space their text otherwise than sentences do: `7 pm`, `Ann 's`.
+        letters, spans = "".join(self._phrase(value)).replace("'", ""), []
+        for start in range(len(words)):
+            rest, end = letters, start
+            while rest and end < len(words) and rest.startswith(word := words[end].replace("'", "")):
+                rest, end = rest[len(word) :], end + 1
+            spans += [(start, end)] * (end > start and not rest)
+        return spans
 
     def _phrase(self, value: Term) -> Words:
         if value not in self._phrases:
@@ -119,7 +127,9 @@ class Mentions:
             for part, slot in self.parts(term):
                 if part in self._names:
                     phrases = self._names[part].items()
-                    self._fits.update((one[0], slot) for phrase, one in phrases if len(one) == 1 and _places(phrase, words))
+                    self._fits.update(
+                        (one[0], slot) for phrase, one in phrases if len(one) == 1 and _places(phrase, words)
+                    )
                 elif family := _open_family(part, slot):
                     totals[family] += 1
                     if self._copies(words, part):
@@ -139,7 +149,9 @@ class Mentions:
         if len(phrases) < _VALUES or (is_constant and sum(len(phrase) > 1 for phrase in phrases) < 2):
             return
         stems = [_stem(value) for value in values]
-        style = Style(case=case_of(stems) if is_recased or is_constant else "", longest=min(2 * longest + 2, MAX_SENTENCE_WORDS))
+        style = Style(
+            case=case_of(stems) if is_recased or is_constant else "", longest=min(2 * longest + 2, MAX_SENTENCE_WORDS)
+        )
         if any("_" in stem for stem in stems) and not any(" " in stem for stem in stems):
             style = style._replace(space="_")
         style = style._replace(constant=is_constant, suffix=first.label.removeprefix(stems[0]))

@@ -283,7 +283,11 @@ def _add_rules(
         return
     for number in range(problem.units[unit].fragments):
         own = room.fragments[unit, number].mask
-        if own & covered or room.fragments[unit, number].score <= -problem.rule_margin or count_bits(own) > _MAX_UNSPOKEN:
+        if (
+            own & covered
+            or room.fragments[unit, number].score <= -problem.rule_margin
+            or count_bits(own) > _MAX_UNSPOKEN
+        ):
             continue
         if own & problem.nodes[0].bit:
             continue  # it belongs to the start
@@ -376,7 +380,17 @@ def _add_part(
 
 
 @inner
-def _complete(problem: Problem, draft: Record, first: int, second: int, start: int, end: int, margin: float, work: Workspace, room: Room) -> None:
+def _complete(
+    problem: Problem,
+    draft: Record,
+    first: int,
+    second: int,
+    start: int,
+    end: int,
+    margin: float,
+    work: Workspace,
+    room: Room,
+) -> None:
     """Add the part that a draft makes, if it lacks only copies of its arguments; or the context, if it is one."""
     nodes = problem.nodes
     if not draft.covered:
@@ -384,7 +398,9 @@ def _complete(problem: Problem, draft: Record, first: int, second: int, start: i
     top = lowest_node(nodes, draft.covered)
     whole, free = closure(nodes, top, draft.covered)
     missing, modified = whole & ~draft.covered, 0
-    if count_bits(free) > MAX_FREE or (draft.count == 1 and draft.covered == work.nodes[draft.arguments[0]].covered and not missing):
+    if count_bits(free) > MAX_FREE or (
+        draft.count == 1 and draft.covered == work.nodes[draft.arguments[0]].covered and not missing
+    ):
         return
     cut = _cut_of(draft, work, room)
     cut.top, cut.whole, cut.part, cut.free = top, whole, whole, free
@@ -402,7 +418,21 @@ def _complete(problem: Problem, draft: Record, first: int, second: int, start: i
     if not missing:
         if modified < 2 or draft.group == _KEYLESS:
             occurrences = nodes[top].copies if whole == nodes[top].mask else 0
-            _add_part(problem, draft.score, first, second, cut, whole, occurrences, cut.category, start, end, margin, work, room)
+            _add_part(
+                problem,
+                draft.score,
+                first,
+                second,
+                cut,
+                whole,
+                occurrences,
+                cut.category,
+                start,
+                end,
+                margin,
+                work,
+                room,
+            )
         return
     gap = lowest_node(nodes, missing)
     if draft.count or nodes[gap].mask != missing or nodes[gap].depth or nodes[top].shape != SYMBOL:
@@ -453,7 +483,21 @@ def _tile(problem: Problem, index: int, start: int, end: int, margin: float, wor
                 for position in range(draft.count):
                     cut.starts[position] = starts_1 if position else starts_0
                     cut.areas[position] = cut.starts[position] * ((1 << tiles[position, 0]) - 1)
-                _add_part(problem, draft.score, index, NONE, cut, draft.covered, occurrences, cut.category, start, end, margin, work, room)
+                _add_part(
+                    problem,
+                    draft.score,
+                    index,
+                    NONE,
+                    cut,
+                    draft.covered,
+                    occurrences,
+                    cut.category,
+                    start,
+                    end,
+                    margin,
+                    work,
+                    room,
+                )
             tile, merit = NONE, 0
             for other in range(count):  # an unused tile if one fits, else the longest
                 other_merit = tiles[other, 0] + (0 if (used >> other) & 1 else MAX_SYMBOLS)

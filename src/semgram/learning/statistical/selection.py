@@ -71,7 +71,9 @@ def _search(
         own_units = units[association.unit_starts[number] : association.unit_starts[number + 1]]
         own_claims = claims[association.cell_starts[number] : association.cell_starts[number + 1]]
         nodes, symbol_nodes = pair.anatomy.nodes, np.array(pair.anatomy.symbol_nodes)
-        problem = Problem(nodes, symbol_nodes, own_units, own_claims.reshape(len(own_units), -1), is_flat, known, O['rm'])
+        problem = Problem(
+            nodes, symbol_nodes, own_units, own_claims.reshape(len(own_units), -1), is_flat, known, O["rm"]
+        )
         for beam, margin in ((O["beam"] * (O["fb"] if is_flat else 1), O["margin"]), (4 * O["beam"], 2 * O["margin"])):
             while (root := propose(problem, beam, margin, work, room)) == FULL:
                 size *= 2
@@ -145,11 +147,19 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
     key_prior = 1 / (keys.max() + 1)
     lexeme_prior = _lexeme_prior(association, cuts[firsts], numbers, pairs, cut_units[firsts], keys, word_prior)
     is_root = words == 0
-    use_cost = np.where(cuts["unit"] == np.diff(association.unit_starts)[forests.pair_numbers] - 1, (cuts["category"] != ROOT) * (O["rule"] + O["rb"] * (cuts["count"] == 2) * (cuts["own"] != 0) * (cuts["bags"] > 0)), O["use"] * cuts["count"] + O["bag"] * (not association.is_flat) * cuts["bags"] + O["own"] * np.bitwise_count(cuts["own"]).clip(1) - O["own"] + O["kl"] * (cut_keys == 0))
+    extras = (np.bitwise_count(cuts["own"]).astype(int) - 1 - cuts["roles"]).clip(0)
+    entry_cost = O["bag"] * (not association.is_flat) * cuts["bags"] + O["own"] * extras + O["kl"] * (cut_keys == 0)
+    use_cost = (
+        np.where(tokens[cut_units] == 0, (cuts["category"] != ROOT) * (O["rule"]), entry_cost)
+        + O["spread"] * cuts["spread"]
+    )
 
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE
-    counts, skipped = np.zeros(len(firsts)), association.skip_rates[tokens] * (tokens != 0) * (0.02 if association.is_flat else O["skip0"])
+    counts, skipped = (
+        np.zeros(len(firsts)),
+        association.skip_rates[tokens] * (tokens != 0) * (0.02 if association.is_flat else O["skip0"]),
+    )
     for _ in range(O["em"]):
         with_template, with_framed, with_key = by_template(counts), by_framed(counts), by_key(counts)
         key_rate = np.where(keys == 0, 1, (with_key + 10 * key_prior) / (by_kind(counts) + 10))

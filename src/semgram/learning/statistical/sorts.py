@@ -1,5 +1,6 @@
 """Sorts, the basic categories: argument slots are of one sort if the same symbols fill them."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,8 +9,8 @@ import numpy as np
 
 from semgram.grammar.spelling import type_of
 from semgram.learning.statistical.mentions import Mentions, Slot
-from semgram.terms import RECORD, Kind, Term
 from semgram.learning.statistical.tuning import O
+from semgram.terms import RECORD, Kind, Term
 
 _OVERLAP = 0.15  # the Bhattacharyya coefficient above which two slots merge
 _ENOUGH = 10  # a slot with fewer fillers only joins its nearest
@@ -20,7 +21,7 @@ class Sorts:
         self.mentions = mentions
         fillers: dict[Slot, Counter[str]] = defaultdict(Counter)
         for term in terms:
-            for part, slot in self._heads(term):
+            for part, slot in mentions.parts(term):
                 fillers[slot][self._filler(part, slot)] += 1
         self.required = _required_roles(terms)
         self.fillers = [fillers.pop(None, Counter())]  # by sort; 0 is for whole meanings that are like no argument
@@ -29,14 +30,20 @@ class Sorts:
             self.of_slot |= dict.fromkeys(cluster, len(self.fillers))
             self.fillers.append(sum((fillers[slot] for slot in cluster), Counter()))
         self._totals = [counts.total() for counts in self.fillers]
+        # How little a role's value says about the role: much, where several roles take the same sort.
+        self.spread = {
+            slot[0]: math.log(self._totals[sort] / fillers[slot].total())
+            for slot, sort in self.of_slot.items()
+            if slot and slot[0].kind is Kind.ROLE
+        }
 
     def of_whole(self, term: Term) -> int:
-        tops = [self._filler(part, slot) for part, slot in self._heads(term) if slot is None]
+        tops = [self._filler(part, slot) for part, slot in self.mentions.parts(term) if slot is None]
         shares = [
             sum(counts[top] for top in tops) / (total or 1)
             for counts, total in zip(self.fillers, self._totals, strict=True)
         ]
-        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O['share'])
+        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O["share"])
 
     def name(self, sort: int) -> str:
         """After what most often fills it."""
@@ -45,26 +52,26 @@ class Sorts:
         name = "".join(word.capitalize() for word in words)[:20]
         return name if name[:1].isalpha() else f"X{name}"
 
-    def _heads(self, term: Term) -> list[tuple[Term, Slot]]:
-        """Roles say little about the sort of a record that has a head."""
-        parts = self.mentions.parts(term)
-        headed = {slot for part, slot in parts if part.head.kind is not Kind.ROLE}
-        return [(part, slot) for part, slot in parts if part.head.kind is not Kind.ROLE or slot not in headed]
-
     def _filler(self, part: Term, slot: Slot) -> str:
         if family := self.mentions.family(part, slot):
-            return family
+            return f"<{family}>"
         return kind if (kind := type_of(part.head)).isalnum() else part.head.label
 
 
 def _required_roles(terms: Sequence[Term]) -> list[Term]:
     """Roles that only ever come together, such as a call's name and arguments. They wrap what matters."""
     alone, company = set[Term](), defaultdict[Term, Counter[frozenset[Term]]](Counter)
-    for record in {part for term in terms for part in term.subterms() if part.kind is Kind.BAG and part.label == RECORD}:
+    for record in {
+        part for term in terms for part in term.subterms() if part.kind is Kind.BAG and part.label == RECORD
+    }:
         roles = frozenset(member.head for member in record.children)
         for role in roles:
             company[role][roles] += 1
-    fixed = [role for role, found in company.items() if len(found) == 1 and found.total() > 0.3 * len(set(terms)) and role.kind is Kind.ROLE]
+    fixed = [
+        role
+        for role, found in company.items()
+        if len(found) == 1 and found.total() > 0.3 * len(set(terms)) and role.kind is Kind.ROLE
+    ]
     return sorted(fixed, key=lambda role: role.label)
 
 

@@ -2,7 +2,27 @@ import time
 from typing import Any
 
 O: dict[str, Any] = dict(
-    rm=3.0, rule=0.0, use=0.0, kl=1.0, rb=0.0, share=0.01, of=4, rare=3, open=6, openp=0.05, rest=2, easy=0.1, minrule=2, bag=3.0, own=1.0, fb=4, rulep=1.0, rulek=50, off=0, pmi=0.0,
+    rm=3.0,
+    rule=0.0,
+    use=0.0,
+    kl=1.0,
+    spread=4.0,
+    rb=0.0,
+    share=1e-9,
+    of=4,
+    rare=3,
+    open=6,
+    openp=0.05,
+    rest=2,
+    easy=0.1,
+    minrule=2,
+    bag=3.0,
+    own=1.0,
+    fb=4,
+    rulep=1.0,
+    rulek=50,
+    off=0,
+    pmi=0.0,
     alpha=1.0,
     rev=0.6,
     unspoken=0.3,
@@ -33,7 +53,7 @@ O: dict[str, Any] = dict(
     epochs=6,
     cbeam=10,
     cmargin=7.0,
-    lr=0.07,
+    lr=0.12,
     eps=0.1,
     least=0.005,
     latent=1e-6,
@@ -56,4 +76,8 @@ def log(*a: object) -> None:
 def off() -> int:
     from semgram.grammar.lexicon import RELATIONS
 
-    return sum(1 << RELATIONS.index(name) for name in O.get("no", "").split(",") if name) | O.get("ht", 0) << 62 | O.get("nm", 0) << 61
+    return (
+        sum(1 << RELATIONS.index(name) for name in O.get("no", "").split(",") if name)
+        | O.get("ht", 0) << 62
+        | O.get("nm", 0) << 61
+    )

@@ -46,7 +46,9 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
     log("lessons", len(lessons), "forced offers", np.mean([len(x.forced_offers) for x in lessons]))
     model_off = tables.model.weights.off
     touched = np.zeros(_MAX_TOUCHED + 1, np.int32)
-    model = tables.model._replace(weights=Weights(with_room(tables.model.weights.table, 2 * _MAX_TOUCHED), touched, model_off))
+    model = tables.model._replace(
+        weights=Weights(with_room(tables.model.weights.table, 2 * _MAX_TOUCHED), touched, model_off)
+    )
     search, shuffler, steps, used = (
         Search(),
         random.Random(O["seed"]),
@@ -71,11 +73,13 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
                 # If the right derivations fell off the beam, the gradient is of less use.
                 scale = math.exp(min(0.0, search.log_total() - right + 0.1))
                 loss += min(20, abs(search.log_total() - right))
-                lesson.rest = O['rest'] * (abs(search.log_total() - right) < O['easy'])
+                lesson.rest = O["rest"] * (abs(search.log_total() - right) < O["easy"])
             steps += 1
             used += _take_step(model.weights, scale, steps, O["lr"], O["eps"])
             if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
-                model = model._replace(weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off))
+                model = model._replace(
+                    weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off)
+                )
         log("loss", loss / len(lessons), used)
         tick()
         if loss < 0.01 * len(lessons):
@@ -146,7 +150,12 @@ class _Lessons:
         return lessons
 
     def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> _Lesson:
-        tokens, offers, fillers = self.vocabulary.encode(pair.sentence, self.vocabulary.tokens(pair.sentence), forgotten, [(unit.start, unit.end, unit.family) for unit in pair.units if unit.family])
+        tokens, offers, fillers = self.vocabulary.encode(
+            pair.sentence,
+            self.vocabulary.tokens(pair.sentence),
+            forgotten,
+            [(unit.start, unit.end, unit.family) for unit in pair.units if unit.family],
+        )
         by_span = defaultdict(list)
         for number, (start, end, *rows) in enumerate(
             offers[["start", "end", "first_row", "end_row", "hidden"]].tolist()
@@ -154,7 +163,7 @@ class _Lessons:
             by_span[start, end] += [(number, *rows)] * (start < end or fillers[number] is None)
         categories, forced = Numbering[object]({0: GOAL}), []
         for unit, node, fingerprint, part, rights, *parts in cuts:
-            start, end, _, _, family = pair.units[unit]
+            start, end, _, _, family, _ = pair.units[unit]
             key, category = pair.anatomy.symbol(node) if node != NONE else None, categories[part]
             for position, argument in reversed(list(enumerate(parts))):
                 if argument:
