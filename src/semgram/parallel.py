@@ -3,6 +3,7 @@
 import gc
 import pickle
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -88,7 +89,8 @@ class _Processes:
         self.executor = _executor(self.count)
 
     def submit(self, batch: list[Any]) -> Any:
-        return self.executor.submit(_run, self.pickled, batch)
+        with _interrupts_held():
+            return self.executor.submit(_run, self.pickled, batch)
 
     def result(self, future: Any) -> Any:
         return future.result()
@@ -126,6 +128,22 @@ def _executor(count: int) -> Any:
     from joblib.externals.loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(count, timeout=_WAIT_SECONDS, initializer=_prepare, initargs=gc.get_threshold())
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts in this context inherits it, so Ctrl-C cannot break into its imports with a traceback."""
+    from multiprocessing import resource_tracker
+
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it lifts the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _prepare(*thresholds: int) -> None:

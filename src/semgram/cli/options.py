@@ -77,7 +77,8 @@ def worker_options(command: Command) -> Command:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise click.BadParameter("give a number from 1 up, or -1.", param_hint="'--jobs'")
         with cluster(scheduler) if scheduler else nullcontext():
-            logging.getLogger("distributed").handlers = [logging.NullHandler()]  # it would add tracebacks to our error
+            for name in ("distributed", "distributed.client"):  # they would add tracebacks to our error
+                logging.getLogger(name).handlers = [logging.NullHandler()]
             command(jobs=-1 if scheduler else jobs or 1, **arguments)
 
     return with_workers

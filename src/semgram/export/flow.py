@@ -73,8 +73,8 @@ class _Flow:
         fillers = defaultdict[str, _Pool](_Pool)
         for term, family in [*lexicon.families.items(), *((name.filler, name.family) for name in lexicon.names)]:
             self.join(self.evaluate(term, (), _Pool()), fillers[family])
-        for family, accepts, *_ in lexicon.openings:
-            if accepts in (TEXT, NUMBER):
+        for family, accepts, _, style in lexicon.openings:
+            if accepts == NUMBER or (accepts == TEXT and not style.constant):
                 self.add(fillers[family], _Value(ANY_TEXT if accepts == TEXT else ANY_NUMBER))
         return fillers
 
