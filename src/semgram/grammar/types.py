@@ -13,7 +13,7 @@ from semgram.errors import SemgramError
 from semgram.grammar.agreement import ANY, bare
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
-from semgram.grammar.unification import VARIABLE_MARK, Bindings, basics_in, is_variable, resolve, unify
+from semgram.grammar.unification import VARIABLE_MARK, Bindings, basics_in, is_variable, resolve, unify, variables_in
 from semgram.notations import LOGIC
 from semgram.notations.base import Scanner
 from semgram.terms import AND, OR, Kind, Term, constant, quantifier
@@ -69,6 +69,7 @@ class Typing:
         self._constants: dict[tuple[Term, int], Type] = {}
         self._known: dict[str, Type] = {}  # the values of type variables
         self._bindings: Bindings = {}  # further values, on trial
+        self._open: set[str] = set()  # the variables in the types of the constants on trial
         self._serial = count()
 
     def add(self, entry: Entry) -> None:
@@ -84,14 +85,16 @@ class Typing:
 
     def infer(self, category: Category, term: Term) -> bool:
         """Whether the term fits the category. If so, later ones must agree with it."""
-        if is_fit := self.allows([(category, term)]):
+        self._bindings = {}
+        if is_fit := self._fits(term, self._translate(category), ()):
             self._known |= self._bindings
         return is_fit
 
     def allows(self, senses: Iterable[tuple[Category, Term]]) -> bool:
-        """Whether all the terms could fit their categories."""
-        self._bindings = {}
-        return all(self._fits(term, self._translate(category), ()) for category, term in senses)
+        """Whether all the terms could fit their categories, without making truth values of what may be entities."""
+        self._bindings, self._open = {}, set()
+        is_fit = all(self._fits(term, self._translate(category), ()) for category, term in senses)
+        return is_fit and all(resolve(name, self._bindings) != TRUTH for name in self._open)
 
     def type_of(self, category: Category) -> Type:
         """The paper's function k. What the entries leave open is taken to be `e`."""
@@ -119,9 +122,8 @@ class Typing:
             is_function = self._equate(type_, function_type(argument, result))
             return is_function and self._fits(term.body, result, (argument, *bound))
         if term.kind in (Kind.BAG, Kind.SEQUENCE):
-            if term.label in (AND, OR):
-                return self._equate(type_, TRUTH) and all(self._fits(child, TRUTH, bound) for child in term.children)
-            return all(self._fits(child, self._fresh(), bound) for child in term.children)
+            is_fit = term.label not in (AND, OR) or self._equate(type_, TRUTH)
+            return is_fit and all(self._fits(child, type_, bound) for child in term.children)
         types = [self._fresh() for _ in term.arguments]
         for argument in reversed(types):
             type_ = function_type(argument, type_)
@@ -139,9 +141,11 @@ class Typing:
             return function_type(function_type(any_type, TRUTH), any_type if head is _IOTA else TRUTH)
         if head.kind in (Kind.NUMBER, Kind.STRING):
             return ENTITY
-        return _LOGICAL.get(head) or resolve(
+        type_ = _LOGICAL.get(head) or resolve(
             self._constants.setdefault((head, len(term.arguments)), any_type), self._known
         )
+        self._open.update(variables_in(type_))
+        return type_
 
     def _equate(self, first: Type, second: Type) -> bool:
         bindings = unify(first, second, self._bindings)

@@ -16,12 +16,12 @@ from semgram.learning.exact.checking import mistakes, readings_of, weighed
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
-from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_FRUITLESS_STEPS, MAX_NEW_WORDS, Effort, Search
+from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_NEW_WORDS, Effort, Search
 from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
-_REPLAYS = 3  # after a defeat
+_REPLAYS, _REPLAY_STEPS = 3, 500_000  # after a defeat, and if it took no more steps than this
 _FEW_PAIRS, _REPLAY_SPACING = 30, 1.2  # past a few pairs, replays grow rarer, so that their total time is linear
 _WORDS_SHOWN = 20
 
@@ -111,7 +111,7 @@ class Learner:
             search.add(list(self._examples))
             if not (defeat := next(search.run(), None) or search.next_waiting()):
                 return search
-            is_last = defeat in failures or len(failures) == _REPLAYS or search.inference.steps > MAX_FRUITLESS_STEPS
+            is_last = defeat in failures or len(failures) == _REPLAYS or search.inference.steps > _REPLAY_STEPS
             failures.setdefault(defeat, self._failure(defeat, len(search.new_words(defeat))))
             if is_last:
                 raise next(iter(failures.values()))

@@ -21,7 +21,7 @@ from semgram.learning.exact.senses import Pair, simplest_first
 from semgram.learning.exact.trace import Tracer
 
 MAX_NEW_WORDS = 5  # in one pair
-MAX_FRUITLESS_STEPS = 2_000_000  # spent on pairs that then go back to wait
+_SPARE_STEPS, _SPARE_STEPS_PER_PAIR = 1_500_000, 300  # that may go to attempts after which a pair has to wait again
 _MAX_REVISIONS = 3  # of one word
 _VOTERS = 24
 
@@ -98,10 +98,14 @@ class Search:
             following = self.waiting[pair] = number + 1 if self.new_words(pair) or number else FIRST_REPAIR
             if following >= (self.effort.stages if repairs else FIRST_REPAIR):
                 yield pair
-            elif repairs and self._fruitless_steps > MAX_FRUITLESS_STEPS:
+            elif repairs and self.is_exhausted:
                 yield self.next_waiting() or pair
             else:
                 self._wait(pair, following)
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._fruitless_steps > _SPARE_STEPS + _SPARE_STEPS_PER_PAIR * len(self._tickets)
 
     def next_waiting(self) -> Pair | None:
         """The simplest of the pairs that have been tried the most."""

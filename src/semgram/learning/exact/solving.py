@@ -21,7 +21,7 @@ from semgram.terms.matching import Matcher, Solution, is_unknown
 from semgram.terms.parts import eta_short, symbols_in
 
 MAX_TREE_STEPS = 30_000  # to match one tree
-_HEAVY = 6
+_HEAVY = 20
 _OWN_SLACK, _SHARED_SLACK = 1, 3  # of load, above the lightest solution to one question, and to any
 
 
