@@ -21,21 +21,44 @@ Readings = dict[Term, Counter[Entry]]
 
 
 def readings_of(lexicon: Lexicon, pairs: Iterable[Pair]) -> dict[Pair, Readings]:
-    """Each sentence's first few readings, and as many more as it takes to find the pair's own."""
-    parser, found = SymbolicParser(lexicon), {pair: Readings() for pair in pairs}
-    for pair, readings in found.items():
-        with suppress(LimitError):
-            for proof in islice(parser.proofs(tuple(" ".join(pair.words).split(" "))), _MAX_READINGS):
-                readings[proof.term] = Counter(leaf.step.entry for leaf in proof.leaves() if leaf.step.entry)
-                if len(readings) >= _RIVALS and pair.term in readings:
-                    break
+    parser = SymbolicParser(lexicon)
+    return {pair: _readings(parser, pair) for pair in pairs}
+
+
+def _readings(parser: SymbolicParser, pair: Pair) -> Readings:
+    """The sentence's first few readings, and as many more as it takes to find the pair's own."""
+    found = Readings()
+    with suppress(LimitError):
+        for proof in islice(parser.proofs(tuple(" ".join(pair.words).split(" "))), _MAX_READINGS):
+            found[proof.term] = Counter(leaf.step.entry for leaf in proof.leaves() if leaf.step.entry)
+            if len(found) >= _RIVALS and pair.term in found:
+                break
     return found
+
+
+def _uses(readings: dict[Pair, Readings]) -> Counter[Entry]:
+    return Counter(entry for pair, found in readings.items() for entry in found[pair.term])
+
+
+def pruned(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) -> Lexicon:
+    """The lexicon without the senses that later ones made needless. It brings `readings` up to date."""
+    learned = lexicon.entries[len(given.entries) :]
+    senses, uses = Counter(entry.phrase for entry in learned), _uses(readings)
+    for entry in sorted((entry for entry in learned if senses[entry.phrase] > 1), key=uses.__getitem__):
+        trial = replace(lexicon, entries=[each for each in lexicon.entries if each != entry])
+        parser = SymbolicParser(trial)
+        if all(pair.term in _readings(parser, pair) for pair, found in readings.items() if entry in found[pair.term]):
+            lexicon = trial
+            readings |= readings_of(
+                trial, [pair for pair, found in readings.items() if any(entry in used for used in found.values())]
+            )
+    return lexicon
 
 
 def weighed(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) -> tuple[Lexicon, list[Pair]]:
     """The lexicon with a perceptron's weights, which put the pairs' meanings first; and the pairs where they fail."""
     weights, ambiguous = Counter[Entry](), [pair for pair, found in readings.items() if len(found) > 1]
-    learned = set(lexicon.entries).difference(given.entries)
+    learned = set(lexicon.entries[len(given.entries) :])
 
     def weight(entry: Entry) -> float:
         return float(weights[entry]) if entry in learned else entry.weight
@@ -58,7 +81,7 @@ def weighed(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) ->
 
 def mistakes(given: Lexicon, readings: dict[Pair, Readings], unclear: Collection[Pair]) -> Iterator[Pair]:
     """The pairs that look wrong: a word has a sense that hardly any other pair needs, where its usual one would do."""
-    uses = Counter(entry for pair, found in readings.items() for entry in found[pair.term])
+    uses = _uses(readings)
     uses.update(dict.fromkeys(given.entries, HOMONYM_PAIRS))
     for pair, found in readings.items():
         own = found[pair.term]

@@ -114,19 +114,24 @@ class Space:
     def simplest(self) -> Hypothesis:
         return reduce(or_, [min(choice, key=self.rank) for choice in self.choices], Hypothesis())
 
-    def rank(self, hypothesis: Hypothesis) -> tuple[int, int, int, int, list[bool]]:
+    def rank(self, hypothesis: Hypothesis) -> tuple[int, ...]:
         """The order of preference. Of equals, words mean what they spell, and take their last arguments on the left."""
         senses = [(word, sense) for word in sorted(hypothesis.senses) for sense in hypothesis.senses[word]]
+        phrases = [slash for _, sense in senses for slash in reversed(slashes(sense.category))]
         spelled = sum(spells(word, sense.term) for word, sense in senses)
-        sides = [slash.direction == RIGHT for _, sense in senses for slash in reversed(slashes(sense.category))]
-        return self._oddness(hypothesis), hypothesis.cost, len(hypothesis.bindings), -spelled, sides
+        merits = self._oddness(hypothesis), hypothesis.cost, len(hypothesis.bindings), -spelled, self._novelty(phrases)
+        return *merits, *(slash.direction == RIGHT for slash in phrases)
 
     def _oddness(self, hypothesis: Hypothesis) -> int:
         """How many first-order senses make phrases of a category that no word has, such as "John sees"."""
         senses = chain(*hypothesis.senses.values())
-        phrases = [each for category, term in senses if is_first_order(term) for each in slashes(category)[1:2]]
-        usual = {resolve(category, self.bindings) for category in self._categories if phrases}
-        return sum(resolve(phrase, self.bindings) not in usual for phrase in phrases)
+        return self._novelty(
+            [each for category, term in senses if is_first_order(term) for each in slashes(category)[1:2]]
+        )
+
+    def _novelty(self, categories: Sequence[Category]) -> int:
+        usual = {resolve(category, self.bindings) for category in self._categories if categories}
+        return sum(resolve(category, self.bindings) not in usual for category in categories)
 
     def _simple_enough(self, hypotheses: list[Hypothesis], subjects: Sequence[str]) -> list[Hypothesis]:
         """Those that cost little more, for these subjects, than any that is as usual."""

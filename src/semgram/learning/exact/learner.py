@@ -12,7 +12,7 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.grammar.names import add_names
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.exact.background import Background
-from semgram.learning.exact.checking import mistakes, readings_of, weighed
+from semgram.learning.exact.checking import mistakes, pruned, readings_of, weighed
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
@@ -93,6 +93,7 @@ class Learner:
         readings = readings_of(lexicon, sorted(self._examples, key=simplest_first))
         if contradicted := next((pair for pair, found in readings.items() if pair.term not in found), None):
             raise self._failure(contradicted)
+        lexicon = pruned(lexicon, self._background.lexicon, readings)
         lexicon, unclear = weighed(lexicon, self._background.lexicon, readings)
         if mistake := next(mistakes(self._background.lexicon, readings, set(unclear)), None):
             raise self._failure(mistake)
