@@ -127,6 +127,7 @@ def fill_chart(
 
     `stamp` must differ between calls that share a scratch, since scores are remembered under it.
     """
+    stamp = mix(0, stamp)  # `mix` adds its arguments, so a bare count would give the next sentence this one's keys
     length, counts, cells = len(tokens) - 2 * PADDING, work.counts[0], scratch.cells
     clear(work)
     scratch.skipped[0] = 0.0
