@@ -5,10 +5,10 @@ import importlib
 
 import click
 
-from semgram.cli.console import close_output, prepare_console, tell
+from semgram.cli.console import BAD_INPUT, close_output, prepare_console, tell
 from semgram.errors import SemgramError
 
-BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141  # the last two as shells give them
+INTERRUPTED, CLOSED_PIPE = 130, 141  # exit statuses, as shells give them
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # terms have no cycles, and looking for them took a fifth of the time
 
 # Each command is the function of its module's name, imported only when it runs.

@@ -4,9 +4,9 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from semgram.display.width import visible
 from semgram.limits import MAX_MEANING_CHARACTERS
@@ -14,7 +14,7 @@ from semgram.limits import MAX_MEANING_CHARACTERS
 if TYPE_CHECKING:
     from semgram.learning.corpus import Progress
 
-NO_ANSWER = 1  # an exit status
+NO_ANSWER, BAD_INPUT = 1, 2  # exit statuses
 
 
 class _Messages(logging.Handler):
@@ -42,6 +42,17 @@ def input_lines(arguments: Sequence[str]) -> Iterator[str]:
         while rest and not rest.endswith("\n"):
             rest = sys.stdin.readline(longest)
         yield line.rstrip("\r\n")
+
+
+def print_answers(answers: Iterable[tuple[str, int, str]], unit: str) -> NoReturn:
+    """Print each output as it comes, and its message if its exit status is not 0. Exit with the highest."""
+    highest = 0
+    for number, (text, status, message) in enumerate(answers, 1):
+        emit(text)
+        if status:
+            tell(f"{unit} {number}: {message}")
+            highest = max(highest, status)
+    sys.exit(highest)
 
 
 def emit(text: str) -> None:

@@ -1,15 +1,13 @@
 """`semgram generate`."""
 
 import re
-import sys
 from functools import partial
 
 import click
 
 from semgram import Grammar, SemgramError, api
-from semgram.cli import BAD_INPUT
-from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
-from semgram.cli.options import names_option, rules_option, worker_options
+from semgram.cli.console import BAD_INPUT, NO_ANSWER, input_lines, print_answers
+from semgram.cli.options import loaded, names_option, rules_option, worker_options
 from semgram.parallel import parallel_map
 
 
@@ -33,17 +31,10 @@ def generate(
 
     With no MEANING, read one from each line of standard input. No answer is an empty line.
     """
-    grammar = api.load(grammar_file)
-    grammar = grammar.with_names(names) if names else grammar
-    answer = partial(_answer, grammar.with_rules(rules) if rules else grammar, best)
+    answer = partial(_answer, loaded(grammar_file, names, rules), best)
     lines = input_lines([meaning.removeprefix(" ") for meaning in meanings])
-    status, answers = 0, parallel_map(answer, lines, jobs, api.SENTENCES_PER_BATCH)
-    for number, (text, outcome, message) in enumerate(answers, 1):
-        emit(text)
-        if outcome:
-            tell(f"{'meaning' if meanings else 'line'} {number}: {message}")
-            status = max(status, outcome)
-    sys.exit(status)
+    answers = parallel_map(answer, lines, jobs, api.SENTENCES_PER_BATCH)
+    print_answers(answers, "meaning" if meanings else "line")
 
 
 def _answer(grammar: Grammar, best: int, meaning: str) -> tuple[str, int, str]:

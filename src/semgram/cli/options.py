@@ -48,7 +48,7 @@ confidence_option = click.option(
 )
 
 
-def loaded(path: str, names: tuple[str, ...], rules: str | None) -> Grammar:
+def loaded(path: str, names: tuple[str, ...], rules: str | None = None) -> Grammar:
     """The grammar in a file, with --names and --rules."""
     grammar = load(path).with_names(names) if names else load(path)
     return grammar.with_rules(rules) if rules else grammar

@@ -2,14 +2,13 @@
 
 import json
 import shutil
-import sys
 from collections.abc import Callable
 from functools import partial
 
 import click
 
 from semgram import Result, api
-from semgram.cli.console import NO_ANSWER, emit, input_lines, tell
+from semgram.cli.console import NO_ANSWER, input_lines, print_answers
 from semgram.cli.options import confidence_option, loaded, names_option, rules_option, worker_options
 from semgram.display.plain import result_data
 from semgram.parallel import parallel_map
@@ -50,19 +49,14 @@ def parse(
     drawing = partial(_drawing, shutil.get_terminal_size((100, 0)).columns)
     render = _json if as_json else drawing if explain else Result.svg if svg else _meanings
     answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)
-    status, answers = 0, parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)
-    for number, (text, reason) in enumerate(answers, 1):
-        emit(text)
-        if reason is not None:
-            tell(f"{'sentence' if sentences else 'line'} {number}: no answer: {reason}")
-            status = NO_ANSWER
-    sys.exit(status)
+    answers = parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)
+    print_answers(answers, "sentence" if sentences else "line")
 
 
-def _answer(parse: Callable[[str], Result], render: Callable[[Result], str], sentence: str) -> tuple[str, str | None]:
-    """The output for a sentence and, if it has no answer, the reason. Workers send back no more than this."""
+def _answer(parse: Callable[[str], Result], render: Callable[[Result], str], sentence: str) -> tuple[str, int, str]:
+    """The output for a sentence, an exit status and a message. Workers send back no more than this."""
     result = parse(sentence)
-    return render(result), None if result else result.reason
+    return render(result), 0 if result else NO_ANSWER, f"no answer: {result.reason}"
 
 
 def _meanings(result: Result) -> str:

@@ -4,9 +4,8 @@ import sys
 
 import click
 
-from semgram import api
 from semgram.cli.console import NO_ANSWER, counted, emit, tell
-from semgram.cli.options import names_option
+from semgram.cli.options import loaded, names_option
 
 
 @click.command()
@@ -16,8 +15,8 @@ from semgram.cli.options import names_option
 @names_option
 def sample(grammar_file: str, count: int, seed: int, names: tuple[str, ...]) -> None:
     """Print random sentences with their meanings, as TSV that `learn` reads. No sentence comes twice."""
-    grammar, made = api.load(grammar_file), 0
-    for pair in (grammar.with_names(names) if names else grammar).sample(count, seed=seed):
+    made = 0
+    for pair in loaded(grammar_file, names).sample(count, seed=seed):
         emit("\t".join(pair))
         made += 1
     if made < count:

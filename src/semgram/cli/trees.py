@@ -10,8 +10,7 @@ from typing import Any
 import click
 
 from semgram import trees as api
-from semgram.cli import BAD_INPUT
-from semgram.cli.console import NO_ANSWER, counted, emit, input_lines, progress_bar, tell
+from semgram.cli.console import BAD_INPUT, NO_ANSWER, counted, emit, input_lines, progress_bar, tell
 from semgram.data.files import check_output
 from semgram.display.width import visible
 from semgram.errors import OracleError, Place, SemgramError
