@@ -4,15 +4,13 @@ Once a release has shipped, its fixtures stay as they are, and a new format gets
 """
 
 import json
-from pathlib import Path
 
-from helpers import FARM_PAIRS, FIXTURES
+from helpers import EXAMPLES, FARM_PAIRS, FIXTURES
 
 import semgram
 from semgram import trees
 
 FOLDER = FIXTURES / "format1"
-EXAMPLES = Path(__file__).parents[1] / "examples"
 
 EVERY_STATEMENT = r"""
 notation call {"comma": " , "}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from semgram import terms
 from semgram.notations import LOGIC
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 FIXTURES = Path(__file__).parent / "fixtures"
 FARM_PAIRS = FIXTURES / "farm.tsv"
 

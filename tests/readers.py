@@ -32,7 +32,10 @@ tokenisation words
 bob => <who> {bob} 1e-3  # a name
 <who> => NP {@}
 family <who> {[ann, cy]}
-open <who> text -1
+open <who> text -1 {"case": "lower", "longest": 3}
+open <who> word {"ending": "b", "prefix": "a"}
+open <who> number {"language": "en"}
+usage [["a", "b", 1]]
 saw => (S\NP)/NP {\y x.see(x,y)}
 rule NP -> N {\x.f(x)} -1
 start S {\x.x}
@@ -70,7 +73,7 @@ def check_lexicon(read, text):
     grammar = semgram.Grammar(read(text))
     with suppress(semgram.LimitError):
         assert read_lexicon(write_lexicon(grammar.lexicon)) == grammar.lexicon
-    grammar.parse("ann saw the bob", best=2).svg()
+    grammar.parse("ann saw the bob 1", best=2).svg()
     for to in ("nltk", "gbnf"):
         with suppress(SemgramError):
             grammar.export(to)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, product
 
 import pytest
-from helpers import FARM_PAIRS, term
+from helpers import EXAMPLES, FARM_PAIRS, term
 
 import semgram
 from semgram.parallel import parallel_map
@@ -76,9 +76,10 @@ def test_a_worker_process_that_dies_is_our_error_and_spoils_no_later_work():
     assert list(parallel_map(abs, [-1], 2)) == [1]
 
 
-def test_the_grammar_file_is_the_same_for_any_number_of_workers(run, farm, tmp_path):
-    run("learn", FARM_PAIRS, "-o", tmp_path / "again", "--jobs", 2)
-    assert (tmp_path / "again").read_bytes() == farm.read_bytes()
+def test_the_grammar_file_is_the_same_for_any_number_of_workers(run, tmp_path):
+    for jobs in (1, 2):
+        assert run("learn", EXAMPLES / "home.jsonl", "-o", tmp_path / str(jobs), "--jobs", jobs).exit_code == 0
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
 def test_cross_validation_is_the_same_for_any_number_of_workers(run):

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,6 +34,15 @@ def read_text(path: FilePath) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ReadError("the file is not UTF-8 text; save it as UTF-8", Place(name, line)) from None
+
+
+def read_lines(text: str, file: str, read: Callable[[str], None]) -> None:
+    """Give each line to `read`, and add the file and line to its errors."""
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            read(line)
+        except SemgramError as error:
+            raise error.within(Place(file, number)) from None
 
 
 def is_text(text: str) -> bool:

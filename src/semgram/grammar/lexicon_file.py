@@ -16,6 +16,7 @@ from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
 
+from semgram.data.files import read_lines
 from semgram.data.numbers import ANY_LANGUAGE, LANGUAGES
 from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
@@ -146,11 +147,7 @@ def write_lexicon(lexicon: Lexicon) -> str:
 def read_lexicon(text: str, file: str = "") -> Lexicon:
     """The lexicon in a grammar file's text. A hand-written one needs no header and no `end`."""
     reader = _Reader()
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            reader.read(line)
-        except SemgramError as error:
-            raise error.within(Place(file, number)) from None
+    read_lines(text, file, reader.read)
     try:
         return reader.finish()
     except SemgramError as error:

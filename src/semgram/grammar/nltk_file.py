@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from semgram.data.files import read_lines
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.grammar.agreement import ANY, bare, parts
 from semgram.grammar.categories import Category, Slash, read_category
@@ -36,11 +37,7 @@ def is_nltk(text: str) -> bool:
 def read_nltk(text: str, file: str = "") -> Lexicon:
     """The lexicon in the text. An entry without a meaning gets its word, as a constant."""
     reader = _Reader()
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            reader.read(line)
-        except SemgramError as error:
-            raise error.within(Place(file, number)) from None
+    read_lines(text, file, reader.read)
     if not (reader.entries and reader.basics):
         raise ReadError(f"the lexicon has no {'basic categories' if reader.entries else 'entries'}", Place(file))
     return Lexicon(list(dict.fromkeys(reader.entries)), [Start(next(iter(reader.basics)))])

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar, NoReturn, Self
@@ -105,6 +105,12 @@ class Scanner:
         if token:
             self.position += 1
             self.token = self.tokens[self.position]
+
+    def whole(self, read: Callable[["Scanner"], Term]) -> Term:
+        """The term that `read` finds, which must take up all the text."""
+        term = read(self)
+        self.expect("")
+        return term
 
     def descend(self) -> None:
         self.depth += 1

@@ -51,10 +51,7 @@ class Call(Notation):
         )
 
     def _read(self, text: str) -> Term:
-        scanner = Scanner(_TOKEN, text)
-        term = self._value(scanner)
-        scanner.expect("")
-        return term
+        return Scanner(_TOKEN, text).whole(self._value)
 
     def _value(self, scanner: Scanner) -> Term:
         """value := "[" arguments "]" | MARK? (STRING | name ("(" arguments ")")? | name "=" value)"""

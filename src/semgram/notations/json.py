@@ -34,10 +34,7 @@ class Json(Notation):
 
     def _read(self, text: str) -> Term:
         # The standard reader would lose how numbers are written, and has no limit on nesting.
-        scanner = Scanner(_TOKEN, text)
-        term = self._value(scanner)
-        scanner.expect("")
-        return term
+        return Scanner(_TOKEN, text).whole(self._value)
 
     def _value(self, scanner: Scanner) -> Term:
         token = scanner.token

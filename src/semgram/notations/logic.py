@@ -91,10 +91,7 @@ class Logic(Notation):
         return within_size(_Reader(self, scanner).expression(TOP))
 
     def _read(self, text: str) -> Term:
-        scanner = Scanner(TOKEN, text)
-        term = self.read_from(scanner)
-        scanner.expect("")
-        return term
+        return Scanner(TOKEN, text).whole(self.read_from)
 
     def _write(self, term: Term, ranks: Ranks) -> str:
         return _Writer(self, term, ranks).write(term, ())

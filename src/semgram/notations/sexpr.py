@@ -49,10 +49,7 @@ class Sexpr(Notation):
         )
 
     def _read(self, text: str) -> Term:
-        scanner = Scanner(_TOKEN, text)
-        term = self._expression(scanner, ())
-        scanner.expect("")
-        return term
+        return Scanner(_TOKEN, text).whole(lambda scanner: self._expression(scanner, ()))
 
     def _expression(self, scanner: Scanner, bound: tuple[str, ...]) -> Term:
         """expression := ATOM | "(" expression VARIABLE? expression* ")" """

@@ -19,10 +19,7 @@ class Top(Notation):
     name = "top"
 
     def _read(self, text: str) -> Term:
-        scanner = Scanner(_TOKEN, text)
-        term = self._node(scanner, _INTENT)
-        scanner.expect("")
-        return term
+        return Scanner(_TOKEN, text).whole(lambda scanner: self._node(scanner, _INTENT))
 
     def _node(self, scanner: Scanner, prefix: str) -> Term:
         """node := "[" LABEL (WORD | node)* "]", where intents and slots alternate"""
