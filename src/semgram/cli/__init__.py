@@ -1,5 +1,6 @@
 """The `semgram` command: arguments, progress and messages around the API."""
 
+import atexit
 import gc
 import importlib
 
@@ -65,4 +66,5 @@ def semgram() -> None:
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares Python a last search through all of numba and the grammar
     semgram(prog_name="semgram")

@@ -11,7 +11,7 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
@@ -55,7 +55,6 @@ _CATEGORY = r"(?P<category>(?:[^{}#=]++|=(?!>))*+)"
 _WEIGHT = rf"\s*+(?P<weight>(?>{NUMBER}))?"
 _TAIL = rf"\s*+(?P<term>\{{.*?\}}){_WEIGHT}"
 _STATEMENTS = {
-    "weights": rf"weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})",
     "usage": r"usage (?P<json>\[\[.*\]\])",
     "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}",
     "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
@@ -73,6 +72,9 @@ _STATEMENTS = {
     "entry": f"{_PHRASE}{_CATEGORY}{_TAIL}",
 }
 _PATTERNS = {kind: re.compile(rf"\s*+{pattern}\s*+(?:#[^{{}}]*+)?") for kind, pattern in _STATEMENTS.items()}
+_WEIGHTS = re.compile(
+    rf"\s*+weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})\s*+(?:#[^{{}}]*+)?"
+).fullmatch
 _is_plain_phrase = re.compile(r"\w[\w'’.+#-]*( [\w'’.+#-]+)*").fullmatch
 _is_plain_family = re.compile(r"[\w:.+-]+").fullmatch
 
@@ -161,6 +163,9 @@ class _Reader:
         self.is_unfinished = False
 
     def read(self, line: str) -> None:
+        if weights := _WEIGHTS(line):  # nearly all the lines of a large file
+            self._add_weights(weights)
+            return
         bare = line.strip()
         if not bare or (bare[0] == "#" and not re.match(r"#\S+\s*=>", bare)):
             return
@@ -192,9 +197,6 @@ class _Reader:
         return lexicon
 
     def _add(self, kind: str, match: re.Match[str]) -> None:
-        if kind == "weights":
-            self._add_weights(match)
-            return
         lexicon, found = self.lexicon, match.groupdict()
         weight = float(found.get("weight") or 0)
         if not math.isfinite(weight):
@@ -262,7 +264,7 @@ class _Reader:
             raise ReadError(
                 f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
             )
-        if not all(isinstance(value, float | int) and abs(value) < 1e6 for value in row.values()):
+        if not _are_weights(row.values()):
             raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
         self.lexicon.features[match["relation"], unquote(match["atom"])] = row
 
@@ -273,6 +275,13 @@ class _Reader:
                     self.lexicon.usage[tuple(event)] = count
                 case _:
                     raise ReadError("expected strings and then a count", Place(column=match.start("json") + 1))
+
+
+def _are_weights(values: Iterable[Any]) -> bool:
+    try:
+        return bool(sum(map(abs, values)) < 1e9)
+    except (TypeError, OverflowError):
+        return False
 
 
 def _fault_in(line: str) -> ReadError:

@@ -17,8 +17,8 @@ from semgram.terms.term import BAG, within_size
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 # No string starts after a backslash: trying each escaped mark of an unclosed one would take quadratic time.
-DOUBLE_QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*"'
-STRING = DOUBLE_QUOTED + r"|(?<!\\)'(?:[^'\\]|\\.)*'"
+DOUBLE_QUOTED = r'(?<!\\)"(?:[^"\\]++|\\.)*+"'
+STRING = DOUBLE_QUOTED + r"|(?<!\\)'(?:[^'\\]++|\\.)*+'"
 ALL_HEADS = "all"
 POSITION = role("@")
 
@@ -153,14 +153,15 @@ def unquote(token: str) -> str:
     Escaped accents are composed, as those in a file are.
     """
 
-    def unescape(match: re.Match[str]) -> str:
-        escape = match[1]
-        if len(escape) > 1:
-            return str(json.loads(f'"{match[0]}"'))
-        return _ESCAPES.get(escape, escape if escape in "\\/\"'`" else match[0])
-
     text = token[1:-1]
-    return unicodedata.normalize("NFC", _ESCAPE.sub(unescape, text)) if "\\" in text else text
+    return unicodedata.normalize("NFC", _ESCAPE.sub(_unescape, text)) if "\\" in text else text
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    if len(escape) > 1:
+        return str(json.loads(f'"{match[0]}"'))
+    return _ESCAPES.get(escape, escape if escape in "\\/\"'`" else match[0])
 
 
 def quote(text: str, mark: str = '"') -> str:
