@@ -6,7 +6,7 @@ a shared graph takes time by its distinct subtrees, however many nodes it stands
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from semgram.errors import LimitError
 from semgram.grammar.tree import Phrase, Words, subtrees
@@ -40,10 +40,11 @@ class _Uses:
 class Recogniser:
     def __init__(self, grammar: RuleSet) -> None:
         self.grammar = grammar
-        self._by_first = defaultdict[str | None, list[TreeRule]](list)
+        self._firsts, self._lasts = (_edge_words(grammar.rules, edge) for edge in (0, -1))
+        self._by_first = defaultdict[str | None, list[TreeRule]](list)  # None where there are no words
         for rule in grammar.rules:
-            first = rule.skeleton.words[:1]
-            self._by_first[first[0] if first and isinstance(first[0], str) else None].append(rule)
+            for word in _words_at(rule, 0, self._firsts) if rule.skeleton.words else [None]:
+                self._by_first[word].append(rule)
         self._uses: dict[Words, _Uses] = {}
         self._steps = self._last_step = 0
 
@@ -77,12 +78,12 @@ class Recogniser:
         if words in self._uses:
             return self._uses[words]
         uses, units = _Uses(), list[TreeRule]()
-        for rule in self._by_first[None] + (self._by_first.get(words[0], []) if words else []):
+        for rule in self._by_first.get(words[0] if words else None, ()):
             if not words:
                 uses.add(rule, ((),) * len(rule.children))
             elif rule.skeleton.words == (0,):
                 units.append(rule)
-            else:
+            elif words[-1] in _words_at(rule, -1, self._lasts):
                 for spans in self._splits(rule, rule.skeleton.words, words):
                     uses.add(rule, tuple([spans[number] for number in range(len(spans))]))
         while ready := [rule for rule in units if rule.children[0] in uses.heads]:
@@ -103,9 +104,15 @@ class Recogniser:
             if first == words[0]:
                 yield from self._splits(rule, rest, words[1:])
             return
-        for end in range(1 if rest else len(words), len(words) - len(rest) + 1):
+        name = rule.children[first]
+        if not rest:
+            ends: Iterable[int] = [len(words)]
+        else:
+            lasts, following = self._lasts[name], _words_at(rule, len(rule.skeleton.words) - len(rest), self._firsts)
+            ends = [end for end in range(1, len(words)) if words[end] in following and words[end - 1] in lasts]
+        for end in ends:
             self._step()
-            if rule.children[first] in self._uses_of(words[:end]).heads:
+            if name in self._uses_of(words[:end]).heads:
                 yield from ({first: words[:end], **spans} for spans in self._splits(rule, rest, words[end:]))
 
     def _cell(self, words: Words, tree: Term) -> _Cell:
@@ -152,3 +159,25 @@ class Recogniser:
             if not (matches := [new for old in matches for new in self._match(use, pattern, tree, old)]):
                 break
         return matches
+
+
+def _words_at(rule: TreeRule, position: int, of_nonterminals: dict[str, set[str]]) -> Collection[str]:
+    part = rule.skeleton.words[position]
+    return (part,) if isinstance(part, str) else of_nonterminals[rule.children[part]]
+
+
+def _edge_words(rules: Sequence[TreeRule], edge: int) -> dict[str, set[str]]:
+    """The words with which each nonterminal's words can start (`edge` is 0) or end (-1)."""
+    found, parents = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
+    pending: list[tuple[str, str]] = []
+    for rule in rules:
+        if rule.skeleton.words and isinstance(part := rule.skeleton.words[edge], int):
+            parents[rule.children[part]].append(rule.head)
+        elif rule.skeleton.words:
+            pending.append((rule.head, str(part)))
+    while pending:
+        name, word = pending.pop()
+        if word not in found[name]:
+            found[name].add(word)
+            pending += [(parent, word) for parent in parents[name]]
+    return found

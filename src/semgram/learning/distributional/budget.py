@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from semgram.grammar.tree import Phrase
 from semgram.learning.distributional.oracle import Oracle
 
+_STEPS_PER_QUERY = 30
+
 
 class Exhausted(Exception):
     """The user's budget is spent. The message says which."""
@@ -21,7 +23,6 @@ class Budget:
     def __init__(self, oracle: Oracle, max_queries: float, max_seconds: float) -> None:
         self.oracle, self.max_queries, self.max_seconds = oracle, max_queries, max_seconds
         self.steps = 0
-        self.accepted: dict[Phrase, None] = {}
         self._last_step = self._last_query = self._deadline = math.inf
 
     def renew(self) -> None:
@@ -45,10 +46,10 @@ class Budget:
             raise Exhausted(f"the budget of {self.max_seconds:g} seconds ran out")
 
     def ask(self, phrase: Phrase) -> bool:
-        """The oracle's answer. A saved one takes a step too, so that a resumed run goes the same way."""
-        self.spend()
-        if self.oracle.queries >= self._last_query and phrase not in self.oracle.answers:
+        if (answer := self.oracle.answers.get(phrase)) is not None:
+            self.spend()
+            return answer
+        self.spend(_STEPS_PER_QUERY)
+        if self.oracle.queries >= self._last_query and phrase not in self.oracle.saved:
             raise Exhausted(f"the budget of {self.max_queries:,} queries ran out")
-        if answer := self.oracle.ask(phrase):
-            self.accepted[phrase] = None
-        return answer
+        return self.oracle.ask(phrase)

@@ -109,7 +109,7 @@ class Chart:
         while count < (count := sum(len(item.entries) for item in items.values())):  # a slot may be at this cell
             self._cuts[cell].clear()
             self._items.pop(cell, None)
-            for cut in self._cuts_of(cell, self.stage.cost):
+            for cut in self._cuts_of(cell, self.stage.cost + self.stage.extra):
                 self.spend()
                 if (cut.shape, cut.slots) not in sides:
                     sides[cut.shape, cut.slots] = list(self._right_sides(cell.words, cut))
@@ -156,7 +156,7 @@ class Chart:
         return self._items[cell]
 
     def _extended(self, root: _Cut, words: Words, children: Trees, room: int) -> list[_Cut]:
-        cuts, (p, q, r) = [root], self.stage[:3]
+        cuts, (p, q, r, _, most) = [root], self.stage[:5]
         for child in children:
             options = {cost: self._cuts_of(Phrase(words, child), room - cost) for cost in {cut.cost for cut in cuts}}
             self.spend(1 + sum([len(options[cut.cost]) for cut in cuts]) // _JOINS_PER_STEP)
@@ -165,6 +165,7 @@ class Chart:
                 for shape, leaves, slots, cost in cuts
                 for more in options[cost]
                 if len(slots) + len(more.slots) <= q
+                and (cost + more.cost <= most or not (leaves or more.leaves))
                 and len(leaves) + len(more.leaves) <= p * r
                 and len({*leaves, *more.leaves}) <= r
                 and (not words or _fit(words, tuple([item.words for item in slots + more.slots])))
@@ -175,7 +176,7 @@ class Chart:
         """Each skeleton of the cut, with the arguments of its variables."""
         spans = tuple([item.words for item in cut.slots])
         length = len(words) - sum(map(len, spans)) + len(spans)
-        if length > self.stage.cost:
+        if length > self.stage.cost + (0 if cut.leaves else self.stage.extra):
             return
         alike = tuple([cut.leaves.index(leaf) for leaf in cut.leaves])
         groups = self.alignment.groups([part[0] for part in cut.shape if isinstance(part, tuple)])

@@ -1,34 +1,57 @@
 """Looking for members that the examples only hint at, and for smaller ones that teach as much as a large one."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, product
 
 from semgram.grammar.tree import Phrase, replaced, size, substrings, subtrees
 from semgram.learning.distributional.alignment import Alignment
 from semgram.learning.distributional.budget import Budget
-from semgram.learning.distributional.pieces import Environment, Site
+from semgram.learning.distributional.pieces import ANY_WEIGHT, Environment, abstractions, sites
+from semgram.terms import Term
 
-_COPIES = 2
-_WAYS = 4  # to cut a site, among which one is drawn
+_COPIES = 8
+_HIGHEST_RANK = 2
+_PIECES = 1000  # of each rank, after which no further example is cut
+_WAYS = 2  # to cut one site
 
 
-def crossings(examples: Sequence[Phrase], alignment: Alignment, count: int) -> Iterator[Phrase]:
-    """Random stubs of the examples, of any weight, each in a random environment of theirs."""
+def analogies(examples: Sequence[Phrase], alignment: Alignment, count: int) -> Iterator[Phrase]:
+    """Where two stubs of any weight share an environment, one of them in another environment of the other."""
     generator = random.Random(0)
+    for rank in range(_HIGHEST_RANK + 1):
+        halves: dict[tuple[Environment, Phrase], None] = {}
+        for example in examples:
+            if len(halves) < _PIECES:
+                halves |= dict.fromkeys(islice(_halves(example, rank, alignment), _PIECES))
+        stubs, environments = defaultdict[Environment, list[Phrase]](list), defaultdict[Phrase, list[Environment]](list)
+        for environment, stub in halves:
+            stubs[environment].append(stub)
+            environments[stub].append(environment)
+        links = [(around, stub) for around, stub in halves if len(stubs[around]) > 1 < len(environments[stub])]
+        for around, stub in generator.choices(links, k=count) if links else ():
+            yield generator.choice(environments[stub]).plug(generator.choice(stubs[around]))
 
-    def halves(rank: int, is_whole: bool) -> tuple[Environment, Phrase]:
-        example = generator.choice(examples)
-        subtree = example.tree if is_whole else generator.choice(list(subtrees(example.tree)))
-        site = Site(example, subtree, tuple(generator.choices(list(subtrees(subtree)), k=rank)))
-        context = generator.choice(list(islice(site.contexts(_COPIES), _WAYS)))
-        stub = generator.choice(list(islice(site.stubs(_COPIES), _WAYS)))
-        words, spans = example.words, substrings(example.words)
-        start, end = generator.choice([span for span in spans if alignment.admits(words[slice(*span)], stub)] or spans)
-        return Environment(context, site.arguments, words[:start], words[end:]), Phrase(words[start:end], stub)
 
-    for number in range(count):
-        yield halves(number % 2, False)[0].plug(halves(number % 2, number % 4 < 2)[1])
+def _halves(example: Phrase, rank: int, alignment: Alignment) -> Iterator[tuple[Environment, Phrase]]:
+    words = example.words
+    for site in sites(example, rank, in_any_order=False):
+        for stub, context in product(_ways(site.subtree, site.arguments), _ways(example.tree, (site.subtree,))):
+            for start, end in substrings(words):
+                if alignment.admits(words[start:end], stub):
+                    yield (
+                        Environment(context, site.arguments, words[:start], words[end:]),
+                        Phrase(words[start:end], stub),
+                    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _ways(tree: Term, arguments: tuple[Term, ...]) -> list[Term]:
+    """The abstraction that takes all the copies of the arguments, and a few that take one."""
+    every, one = (abstractions(tree, arguments, copies, ANY_WEIGHT) for copies in (_COPIES, 1))
+    return list(dict.fromkeys([*islice(every, 1), *islice(one, _WAYS)]))
 
 
 def reductions(example: Phrase, alignment: Alignment, budget: Budget) -> Iterator[Phrase]:

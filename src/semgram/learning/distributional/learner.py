@@ -3,13 +3,15 @@
 The members are the examples, and whatever else the oracle has accepted on the way.
 """
 
+import heapq
 import logging
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from semgram.errors import OracleError, Place, ReadError
-from semgram.grammar.tree import Phrase, size, subtrees
+from semgram.grammar.tree import Phrase, size, subtrees, symbols
 from semgram.grammar.tree_membership import Recogniser
 from semgram.grammar.tree_rules import RuleSet, Skeleton
 from semgram.grammar.tree_text import describe
@@ -17,8 +19,8 @@ from semgram.learning.distributional.alignment import Alignment
 from semgram.learning.distributional.budget import Budget, Exhausted, TooManySteps
 from semgram.learning.distributional.chart import Candidate
 from semgram.learning.distributional.concepts import START
-from semgram.learning.distributional.exploring import crossings, reductions
-from semgram.learning.distributional.probing import Probe, probes
+from semgram.learning.distributional.exploring import analogies, reductions
+from semgram.learning.distributional.probing import Probe, probes, variations
 from semgram.learning.distributional.search import Search
 from semgram.learning.distributional.stages import Bounds
 from semgram.learning.distributional.tidying import named, tidied
@@ -27,8 +29,9 @@ from semgram.limits import MAX_LEARNING_STEPS
 if TYPE_CHECKING:
     from semgram.learning.corpus import Progress
 
-_CROSSINGS = 120
+_GUESSES = 150
 _POLISHES = 3
+_SHORTEST = 30
 _SMALL = 8  # distinct subtrees of an example that is not worth shrinking
 _STEPS_BEYOND_EXAMPLES = 2_000_000
 
@@ -88,7 +91,7 @@ class Learner:
         while hardest := self._missed(self._examples):
             with self.budget.allowing(MAX_LEARNING_STEPS):
                 while not self._derives(hardest[0]):
-                    self._explain(self._missed(self.budget.accepted))
+                    self._explain(self._missed(self.budget.oracle.accepted))
 
     def _generalise(self) -> None:
         """Take in the other members that turn up, and tidy. The examples are explained, so this may give up."""
@@ -112,10 +115,15 @@ class Learner:
                 )
 
     def _found(self) -> list[Phrase]:
-        return self._missed(phrase for phrase in self.budget.accepted if self._is_near(phrase))
+        return self._missed(phrase for phrase in self.budget.oracle.accepted if self._is_near(phrase))
 
     def _explored(self) -> list[Phrase]:
-        for phrase in crossings(self._search.evidence.goals, Alignment(self.budget.accepted), _CROSSINGS):
+        shortest = heapq.nsmallest(_SHORTEST, self.budget.oracle.accepted, key=_order)
+        goals = sorted(self._search.evidence.goals + shortest, key=_order)
+        for phrase in chain(
+            variations(self._rules, self._search.spare_rules, self._longest, _GUESSES),
+            analogies(goals, Alignment(self.budget.oracle.accepted), _GUESSES),
+        ):
             if self._is_near(phrase) and not self._derives(phrase):
                 self.budget.ask(phrase)
         return self._found()
@@ -126,9 +134,12 @@ class Learner:
 
     def _missed(self, members: Iterable[Phrase]) -> list[Phrase]:
         """The shortest member that the conjecture misses, and a few that are about as short."""
-        missed = (phrase for phrase in sorted(members, key=_length) if not self._derives(phrase))
-        found = list(islice(missed, 12))
-        found = [phrase for phrase in found if _length(phrase) <= _length(found[0]) + 2]
+        found: list[Phrase] = []
+        for phrase in sorted(members, key=_order):
+            if found and (len(found) == 12 or _length(phrase) > _length(found[0]) + 2):
+                break
+            if not self._derives(phrase):
+                found.append(phrase)
         return found[:: (len(found) + 2) // 3 or 1]
 
     def _explain(self, missed: list[Phrase]) -> None:
@@ -142,7 +153,7 @@ class Learner:
         if member in self._shrunk or len(list(subtrees(member.tree))) <= _SMALL:
             return False
         self._shrunk.add(member)
-        smaller = sorted(reductions(member, Alignment(self.budget.accepted), self.budget), key=_length)
+        smaller = sorted(reductions(member, Alignment(self.budget.oracle.accepted), self.budget), key=_length)
         if found := any(not self._derives(phrase) and self.budget.ask(phrase) for phrase in smaller):
             self._shrunk.remove(member)
         return found
@@ -170,3 +181,9 @@ class Learner:
 
 def _length(phrase: Phrase) -> int:
     return size(phrase.tree) + len(phrase.words)
+
+
+@lru_cache(maxsize=1 << 16)
+def _order(phrase: Phrase) -> tuple[int, int]:
+    """Shortest first, and then the most varied: f(a, b) can be cut in fewer misleading ways than f(a, a)."""
+    return _length(phrase), -len(symbols(phrase.tree))

@@ -22,15 +22,23 @@ _ANSWERS = {"yes": True, "y": True, "no": False, "n": False}
 class Oracle:
     def __init__(self, judge: Callable[[Phrase], bool], file: FilePath | None = None) -> None:
         self._judge, self._file = judge, file
-        self.answers = {} if file is None else _open_answers(file)
-        self.queries = 0  # those that reached the judge
+        self.saved = {} if file is None else _open_answers(file)
+        self.answers: dict[Phrase, bool] = {}  # to this run's questions, so that a resumed run goes the same way
+        self.accepted: list[Phrase] = []
+        self.queries = 0  # the questions that reached the judge
 
     def ask(self, phrase: Phrase) -> bool:
         if (answer := self.answers.get(phrase)) is None:
-            answer = self.answers[phrase] = self._judge(phrase)
-            self.queries += 1
-            if self._file is not None:
-                append_text(self._file, f"{write_phrase(phrase)}\t{'yes' if answer else 'no'}\n")
+            answer = self.answers[phrase] = self.saved[phrase] if phrase in self.saved else self._query(phrase)
+            if answer:
+                self.accepted.append(phrase)
+        return answer
+
+    def _query(self, phrase: Phrase) -> bool:
+        answer = self._judge(phrase)
+        self.queries += 1
+        if self._file is not None:
+            append_text(self._file, f"{write_phrase(phrase)}\t{'yes' if answer else 'no'}\n")
         return answer
 
 

@@ -16,6 +16,8 @@ from semgram.terms import variable
 
 Ask = Callable[[Phrase], bool]
 
+_VARIED = 4  # the width that gives each nonterminal some small stubs
+
 
 class Probe(NamedTuple):
     """A derivation, with its yield."""
@@ -27,6 +29,23 @@ class Probe(NamedTuple):
 
 def probes(rules: Sequence[Candidate], width: int, max_size: int) -> Iterator[Probe]:
     """Members of the language, by the height of their derivations. Any member is among them if `width` is enough."""
+    return (probe for probe in _derivations(rules, width, max_size) if probe.rule.head is START)
+
+
+def variations(rules: Sequence[Candidate], spare: Sequence[Candidate], max_size: int, count: int) -> Iterator[Phrase]:
+    """What the spare rules would add: each over stubs that the rules derive, in an environment of its nonterminal."""
+    generator, stubs = random.Random(0), defaultdict[Concept, list[Phrase]](list)
+    for probe in _derivations(rules, _VARIED, max_size):
+        stubs[probe.rule.head].append(probe.phrase)
+    usable = [
+        rule for rule in spare if rule.children and all(concept in stubs for concept in (rule.head, *rule.children))
+    ]
+    for rule in generator.choices(usable, k=count) if usable else ():
+        stub = rule.skeleton.fill([generator.choice(stubs[child]) for child in rule.children])
+        yield generator.choice(rule.head.environments).plug(stub)
+
+
+def _derivations(rules: Sequence[Candidate], width: int, max_size: int) -> Iterator[Probe]:
     generator = random.Random(0)
     found = defaultdict[Concept, list[Probe]](list)
     seen: set[tuple[Concept, Phrase]] = set()
@@ -42,8 +61,7 @@ def probes(rules: Sequence[Candidate], width: int, max_size: int) -> Iterator[Pr
                 if is_short and (rule.head, phrase) not in seen:
                     seen.add((rule.head, phrase))
                     found[rule.head].append(probe := Probe(phrase, rule, children))
-                    if rule.head is START:
-                        yield probe
+                    yield probe
 
 
 def blame_primal(probe: Probe, ask: Ask) -> tuple[Candidate, list[Piece]]:

@@ -1,7 +1,9 @@
 """The search for rules that derive the goals: the examples that earlier conjectures missed."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import NamedTuple
 
 from semgram.grammar.tree import Phrase, symbols
@@ -11,11 +13,12 @@ from semgram.learning.distributional.chart import Candidate, Chart, Identity
 from semgram.learning.distributional.concepts import Evidence, concepts
 from semgram.learning.distributional.probing import Probe, blame_dual, blame_primal
 from semgram.learning.distributional.selection import price, select
-from semgram.learning.distributional.stages import Bounds, Stage, stages
+from semgram.learning.distributional.stages import Bounds, Stage, first_stages, later_stages
+from semgram.learning.distributional.tidying import tidied
 from semgram.limits import MAX_STAGE_STEPS
 
 _TIDY = 3  # the surplus of rules up to which a grammar is not suspected of listing its examples
-_STEPS_FOR_TIDINESS = 150_000
+_ALLOWANCES = (250_000, 800_000, MAX_STAGE_STEPS)
 
 
 class _Attempt(NamedTuple):
@@ -30,6 +33,9 @@ class Search:
         self._struck: set[Identity] = set()
         self._chart: Chart | None = None
         self._tolerated = _TIDY
+        self._latest: Stage | None = None
+        self._steps_for_tidiness = 0
+        self._overrun = Counter[Stage]()  # the largest allowance that each stage has overrun
 
     def explain(self, missed: Sequence[Phrase]) -> list[Candidate]:
         """Rules that also derive the first of these examples. The others serve as goals if they come cheaply."""
@@ -57,28 +63,65 @@ class Search:
         return self._rebuild()
 
     def polish(self, rules: list[Candidate]) -> list[Candidate]:
-        """Smaller rules for the same goals, if fresh nonterminals give some."""
+        """Smaller rules for the same goals, if a fresh start gives some."""
         self._tolerated = _TIDY
-        return min(rules, self._rebuild(), key=price) if _surplus(rules) > _TIDY else rules
+        if _surplus(rules) <= _TIDY or not self._chart:
+            return rules
+        best = self._tidier(_Attempt(self._chart, rules), self._stages())
+        self._chart = best.chart
+        return best.rules
+
+    @property
+    def spare_rules(self) -> list[Candidate]:
+        """All the rules that have passed their tests."""
+        return self._chart.rules if self._chart else []
 
     def _rebuild(self) -> list[Candidate]:
-        """The rules of the first stage that derives the goals, or of a slightly wider one if those look like a list."""
-        self._chart = best = None
-        for stage in stages(self.bounds):
-            if best and (_surplus(best.rules) <= self._tolerated or not stage.is_cheap):
-                break
-            with suppress(TooManySteps), self.budget.allowing(_STEPS_FOR_TIDINESS if best else MAX_STAGE_STEPS):
-                attempt = self._attempt(stage)
-                if attempt.rules and (not best or price(attempt.rules) < price(best.rules)):
-                    best = attempt
-            self.budget.spend()  # it may be the outer allowance that ended
-        assert best
-        self._chart, self._tolerated = best.chart, max(_TIDY, _surplus(best.rules) + 1)
+        """The rules of the first stage that derives the goals, or of another if those look like a list."""
+        self._chart, untried = None, self._stages(self._latest)
+        best = self._tidier(next(filter(None, starmap(self._within, untried))), untried)
+        self._chart, self._latest = best.chart, best.chart.stage
+        self._tolerated = max(_TIDY, _surplus(best.rules) + 1)
         return best.rules
+
+    def _tidier(self, best: _Attempt, untried: Iterator[tuple[Stage, int]]) -> _Attempt:
+        """Try more stages while the rules look like a list, but spend no more on that than on all else."""
+        while _surplus(best.rules) > self._tolerated:
+            stage, steps = next(untried)
+            start = self.budget.steps
+            if 2 * self._steps_for_tidiness + steps > start + 2 * _ALLOWANCES[0]:
+                break
+            if (other := self._within(stage, steps)) and price(other.rules) < price(best.rules):
+                best = other
+            self._steps_for_tidiness += self.budget.steps - start
+        return best
+
+    def _stages(self, first: Stage | None = None) -> Iterator[tuple[Stage, int]]:
+        """Each stage with an allowance of steps. One that overruns it waits until the others have had their turn."""
+        done = {first}
+        if first:
+            yield first, MAX_STAGE_STEPS
+        for steps in _ALLOWANCES:
+            for stage in first_stages(self.bounds):
+                if stage not in done and self._overrun[stage] < steps:
+                    yield stage, steps
+                    if self._overrun[stage] < steps:
+                        done.add(stage)
+        yield from ((stage, MAX_STAGE_STEPS) for stage in later_stages(self.bounds))
+
+    def _within(self, stage: Stage, steps: int) -> _Attempt | None:
+        try:
+            with self.budget.allowing(steps):
+                attempt = self._attempt(stage)
+        except TooManySteps:
+            self.budget.spend()  # it may be an outer allowance that ended
+            self._overrun[stage] = steps
+            return None
+        return attempt if attempt.rules else None
 
     def _attempt(self, stage: Stage) -> _Attempt:
         def alignment() -> Alignment:
-            return Alignment(self.budget.accepted if stage.aligns else ())
+            return Alignment(self.budget.oracle.accepted if stage.aligns else ())
 
         nonterminals = list(concepts(self.evidence, stage, alignment(), self.is_primal, self.budget))
         chart = Chart(nonterminals, stage, alignment(), self._struck, self.budget)
@@ -97,4 +140,6 @@ class Search:
 def _surplus(rules: Sequence[Candidate]) -> int:
     """How many more rules there are than symbols or words, each of which may well need its own."""
     words = {part for rule in rules for part in rule.skeleton.words if isinstance(part, str)}
-    return len(rules) - max(len(words), len({symbol for rule in rules for symbol in symbols(rule.skeleton.tree)}))
+    return len(tidied(rules, Bounds())) - max(
+        len(words), len({symbol for rule in rules for symbol in symbols(rule.skeleton.tree)})
+    )

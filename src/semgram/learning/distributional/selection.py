@@ -22,13 +22,14 @@ _PROMISING = 120  # the rules with the least shares, among which the bans look f
 _KEPT = 0.05  # the share of its weight that a rule has once it is chosen
 
 
-def price(rules: Collection[Candidate]) -> int:
+def price(rules: Collection[Candidate]) -> float:
     """The size of a grammar."""
     return sum(map(_price, rules)) + sum(1 + concept.rank for concept in {rule.head for rule in rules})
 
 
-def _price(rule: Candidate) -> int:
-    return 3 + rule.cost
+def _price(rule: Candidate) -> float:
+    """Of two rules of one size, the one with more nonterminals is the more general."""
+    return 3 + rule.cost - len(rule.children) / 16
 
 
 def select(chart: Chart, goals: Sequence[int], budget: Budget) -> list[Candidate]:
@@ -54,7 +55,7 @@ class _Selection:
                 best = min(best, other, key=self._price)
         return [self.rules[rule] for rule in best]
 
-    def _price(self, rules: list[int]) -> int:
+    def _price(self, rules: list[int]) -> float:
         return price([self.rules[rule] for rule in rules])
 
     def _first_weights(self) -> Iterator[_Weights]:

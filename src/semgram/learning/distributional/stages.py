@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from semgram.errors import SemgramError
 from semgram.limits import MAX_TREE_RANK
@@ -31,23 +31,40 @@ class Stage(NamedTuple):
     cost: int  # of a right side: its slots, and its terminals or its words if those are more
     weight: int  # the terminals, and the words, of a stub in the table
     partners: int  # the environments that each such stub brings to the table
+    extra: int = 0  # how much more a right side may cost if it has no variables
     aligns: bool = True  # whether to trust the guess of alignment.py
-    is_cheap: bool = False  # whether it is worth trying merely for a tidier grammar
 
 
+# What a stage costs grows quickly with each of its numbers, so these widen in different directions.
 _FIRST = (
-    Stage(2, 2, 1, 2, cost=2, weight=1, partners=1, is_cheap=True),
-    Stage(2, 3, 2, 2, cost=3, weight=1, partners=1, is_cheap=True),
-    Stage(2, 2, 1, 2, cost=3, weight=2, partners=1, is_cheap=True),
+    Stage(2, 2, 1, 2, cost=2, weight=1, partners=1),
+    Stage(2, 3, 0, 2, cost=4, weight=3, partners=1),
+    Stage(2, 3, 2, 2, cost=3, weight=1, partners=1),
+    Stage(2, 2, 1, 2, cost=3, weight=2, partners=1),
+    Stage(2, 4, 0, 3, cost=8, weight=8, partners=1),
+    Stage(2, 4, 3, 2, cost=3, weight=1, partners=1, extra=1),
     Stage(3, 2, 2, 2, cost=3, weight=3, partners=2),
-    Stage(3, 2, 3, 2, cost=4, weight=1, partners=2),
+    Stage(4, 2, 1, 3, cost=6, weight=4, partners=1),
+    Stage(2, 4, 3, 2, cost=4, weight=2, partners=1, extra=2),
+    Stage(3, 2, 3, 2, cost=5, weight=1, partners=2),
     Stage(3, 3, 3, 2, cost=4, weight=2, partners=2),
 )
 
 
-def stages(bounds: Bounds) -> Iterator[Stage]:
-    """Ever wider stages, at the bounds that are given."""
-    given = {name: value for name, value in bounds._asdict().items() if value is not None}
-    later = (Stage(n - 1, n - 1, n - 1, n - 2, cost=n, weight=n - 1, partners=n - 1, aligns=False) for n in count(4))
-    for ladder in (_FIRST, later):
-        yield from (stage._replace(**given) for stage in ladder)
+def first_stages(bounds: Bounds) -> list[Stage]:
+    """Stages that suffice for most languages: first within the bounds that are given, and then at them."""
+    given = _given(bounds)
+    within = (
+        stage._replace(**{name: min(value, getattr(stage, name)) for name, value in given.items()}) for stage in _FIRST
+    )
+    return list(dict.fromkeys([*within, *(stage._replace(**given) for stage in _FIRST)]))
+
+
+def later_stages(bounds: Bounds) -> Iterator[Stage]:
+    """Stages that widen for ever, and guess nothing."""
+    for n in count(2):
+        yield Stage(n, n, n - 1, n, cost=n + 1, weight=n, partners=n, aligns=False)._replace(**_given(bounds))
+
+
+def _given(bounds: Bounds) -> dict[str, Any]:
+    return {name: value for name, value in bounds._asdict().items() if value is not None}
