@@ -140,9 +140,9 @@ class Chart:
         if room not in known:
             cuts = [_Cut((None,), (tree,), (), 0)]
             if room:
-                cuts += self._extended(
-                    _Cut(((tree.head, len(tree.arguments)),), (), (), 1), words, tree.arguments, room
-                )
+                if not self.alignment.groups([tree.head]) & ~self.alignment.groups(words):
+                    terminal = _Cut(((tree.head, len(tree.arguments)),), (), (), 1)
+                    cuts += self._extended(terminal, words, tree.arguments, room)
                 known[room] = cuts
                 for item in self._items_within(cell) if self.stage.q else ():
                     cuts += self._extended(_Cut((len(item.arguments),), (), (item,), 1), words, item.arguments, room)

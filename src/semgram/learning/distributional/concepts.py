@@ -6,7 +6,7 @@ learner reads the same table with the two roles swapped.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from itertools import chain, combinations, islice, zip_longest
@@ -22,6 +22,7 @@ from semgram.terms import Kind, Term
 Piece = Phrase | Environment
 
 _FEW_STUBS = 8  # with fewer, each brings more environments
+_FEW_LONE = 2
 _MANY_STUBS = 30  # with more, only the sources add to them
 _HEAVIEST = 12  # a refuter that names a nonterminal, against the stage's stubs
 
@@ -62,16 +63,14 @@ def concepts(
         table = _Table(
             generators, tests, [piece for piece in refuters if isinstance(piece, Phrase) != is_primal], budget
         )
-        for row, names in table.meets(stage.k).items():
+        for row, names in _needed(table, stage.k).items():
             pieces = (*names, *table.telling_tests(row))
-            concept = Concept(
+            yield Concept(
                 rank,
                 names,
                 tuple(piece for piece in pieces if isinstance(piece, Phrase)),
                 tuple(piece for piece in pieces if isinstance(piece, Environment)),
             )
-            if _is_needed([piece.tree for piece in table.closure(row) if isinstance(piece, Phrase)]):
-                yield concept
 
 
 def _pieces(
@@ -85,7 +84,7 @@ def _pieces(
         spans = [(start, end) for start, end in substrings(words) if end - start <= stage.weight]
         for site in sites(example, rank, in_any_order=stage.partners > 1):
             budget.spend()
-            for tree in site.stubs(stage.p, stage.weight):
+            for tree in site.stubs(1 if stage.is_linear else stage.p, stage.weight):
                 budget.spend(len(spans))
                 for start, end in spans:
                     stub = Phrase(words[start:end], tree)
@@ -93,18 +92,33 @@ def _pieces(
                         for context in islice(site.contexts(stage.p), stage.partners + 1):
                             partners[stub][Environment(context, site.arguments, words[:start], words[end:])] = None
     lightest = sorted(partners, key=_weight)
-    rounds = zip_longest(*[sorted(partners[stub], key=_weight) for stub in lightest])
+    rounds = zip_longest(*[_varied(partners[stub]) for stub in lightest])
     chosen = islice(filter(None, chain(*rounds)), max(len(lightest), _FEW_STUBS) * stage.partners)
     return list(lightest), sorted(dict.fromkeys(chosen), key=_weight)
 
 
-def _is_needed(stubs: list[Term]) -> bool:
-    """Whether a nonterminal of these stubs is needed.
+def _varied(environments: Iterable[Environment]) -> list[Environment]:
+    """Lightest first, except that every second one differs from the others in more than its arguments."""
+    lightest = sorted(environments, key=_weight)
+    firsts: dict[Environment, Environment] = {}
+    for environment in lightest:
+        firsts.setdefault(environment._replace(arguments=()), environment)
+    return list(dict.fromkeys(filter(None, chain(*zip_longest(firsts.values(), lightest)))))
 
-    A rule can spell out a lone stub, unless that copies more than p allows. And of the nonterminals that differ only
-    in the order of their arguments, one is enough.
+
+def _needed(table: "_Table", most: int) -> dict[int, tuple[Piece, ...]]:
+    """The meets that are worth a nonterminal.
+
+    Of those that differ only in the order of their arguments, one is enough. A lone stub can be spelled out in the
+    rules, unless that copies more than p allows; but a few are kept, since their like may be too heavy for the table.
     """
-    return (len(stubs) > 1 or max(copies(stubs[0]), default=1) > 1) and any(map(_is_in_order, stubs))
+    meets = table.meets(most)
+    stubs = {row: [piece for piece in table.closure(row) if isinstance(piece, Phrase)] for row in meets}
+    ordered = {row: found for row in meets if (found := [stub for stub in stubs[row] if _is_in_order(stub.tree)])}
+    needed = [row for row in ordered if len(stubs[row]) > 1 or max(copies(stubs[row][0].tree), default=1) > 1]
+    covered = {stub for found in ordered.values() if len(found) > 1 for stub in found}
+    lone = [row for row in ordered if row not in needed and stubs[row][0] not in covered]
+    return {row: meets[row] for row in needed + lone * (len(lone) <= _FEW_LONE)}
 
 
 def _is_in_order(stub: Term) -> bool:

@@ -43,7 +43,7 @@ class Learner:
         self._progress = progress
         self.budget, self._search = budget, Search(bounds, is_primal, budget)
         self._examples: dict[Phrase, None] = {}
-        self._longest = 0
+        self._longest = self._most_parts = 0
         self._shrunk: set[Phrase] = set()
         self._rules: list[Candidate] = []  # always the latest that the oracle did not refute
         self._recogniser = Recogniser(named([]))
@@ -84,6 +84,7 @@ class Learner:
     def _note(self, examples: Collection[Phrase]) -> None:
         self._examples |= dict.fromkeys(examples)
         self._longest = max([self._longest, *map(_length, examples)])
+        self._most_parts = max([self._most_parts, *map(_parts, examples)])
 
     def _cover_examples(self) -> None:
         with self.budget.allowing(MAX_LEARNING_STEPS):
@@ -130,7 +131,7 @@ class Learner:
 
     def _is_near(self, phrase: Phrase) -> bool:
         """Whether it is not much longer than the examples. Chasing longer members might never end."""
-        return _length(phrase) <= 2 * self._longest + 2
+        return _length(phrase) <= 4 * self._longest + 2 and _parts(phrase) <= 2 * self._most_parts + 2
 
     def _missed(self, members: Iterable[Phrase]) -> list[Phrase]:
         """The shortest member that the conjecture misses, and a few that are about as short."""
@@ -181,6 +182,12 @@ class Learner:
 
 def _length(phrase: Phrase) -> int:
     return size(phrase.tree) + len(phrase.words)
+
+
+@lru_cache(maxsize=1 << 16)
+def _parts(phrase: Phrase) -> int:
+    """Its words and distinct subtrees, by which the work on it grows."""
+    return len(phrase.words) + sum(1 for _ in subtrees(phrase.tree))
 
 
 @lru_cache(maxsize=1 << 16)

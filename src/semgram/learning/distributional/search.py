@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import starmap
 from typing import NamedTuple
 
-from semgram.grammar.tree import Phrase, symbols
+from semgram.grammar.tree import Phrase, size
 from semgram.learning.distributional.alignment import Alignment
 from semgram.learning.distributional.budget import Budget, TooManySteps
 from semgram.learning.distributional.chart import Candidate, Chart, Identity
@@ -16,6 +16,7 @@ from semgram.learning.distributional.selection import price, select
 from semgram.learning.distributional.stages import Bounds, Stage, first_stages, later_stages
 from semgram.learning.distributional.tidying import tidied
 from semgram.limits import MAX_STAGE_STEPS
+from semgram.terms import Kind
 
 _TIDY = 3  # the surplus of rules up to which a grammar is not suspected of listing its examples
 _ALLOWANCES = (250_000, 800_000, MAX_STAGE_STEPS)
@@ -98,11 +99,12 @@ class Search:
 
     def _stages(self, first: Stage | None = None) -> Iterator[tuple[Stage, int]]:
         """Each stage with an allowance of steps. One that overruns it waits until the others have had their turn."""
-        done = {first}
-        if first:
+        smallest = min(max(size(tree), len(words)) for words, tree in self.evidence.goals)
+        ladder, done = first_stages(self.bounds, smallest), {first}
+        if first in ladder:
             yield first, MAX_STAGE_STEPS
         for steps in _ALLOWANCES:
-            for stage in first_stages(self.bounds):
+            for stage in ladder:
                 if stage not in done and self._overrun[stage] < steps:
                     yield stage, steps
                     if self._overrun[stage] < steps:
@@ -138,8 +140,9 @@ class Search:
 
 
 def _surplus(rules: Sequence[Candidate]) -> int:
-    """How many more rules there are than symbols or words, each of which may well need its own."""
-    words = {part for rule in rules for part in rule.skeleton.words if isinstance(part, str)}
-    return len(tidied(rules, Bounds())) - max(
-        len(words), len({symbol for rule in rules for symbol in symbols(rule.skeleton.tree)})
-    )
+    """How much the rules look like a list: they outnumber the symbols and words, or they repeat them."""
+    skeletons = [rule.skeleton for rule in tidied(rules, Bounds())]
+    words = [part for skeleton in skeletons for part in skeleton.words if isinstance(part, str)]
+    symbols = [symbol for skeleton in skeletons for symbol in skeleton.tree.symbols() if symbol.kind is not Kind.HOLE]
+    repeats = max(len(words) - len(set(words)), len(symbols) - len(set(symbols)))
+    return max(len(skeletons) - max(len(set(words)), len(set(symbols))), repeats // 2)

@@ -32,32 +32,37 @@ class Stage(NamedTuple):
     weight: int  # the terminals, and the words, of a stub in the table
     partners: int  # the environments that each such stub brings to the table
     extra: int = 0  # how much more a right side may cost if it has no variables
+    is_linear: bool = False  # whether the table does without stubs that copy
     aligns: bool = True  # whether to trust the guess of alignment.py
 
 
-# What a stage costs grows quickly with each of its numbers, so these widen in different directions.
-_FIRST = (
-    Stage(2, 2, 1, 2, cost=2, weight=1, partners=1),
-    Stage(2, 3, 0, 2, cost=4, weight=3, partners=1),
-    Stage(2, 3, 2, 2, cost=3, weight=1, partners=1),
-    Stage(2, 2, 1, 2, cost=3, weight=2, partners=1),
-    Stage(2, 4, 0, 3, cost=8, weight=8, partners=1),
-    Stage(2, 4, 3, 2, cost=3, weight=1, partners=1, extra=1),
-    Stage(3, 2, 2, 2, cost=3, weight=3, partners=2),
-    Stage(4, 2, 1, 3, cost=6, weight=4, partners=1),
-    Stage(2, 4, 3, 2, cost=4, weight=2, partners=1, extra=2),
-    Stage(3, 2, 3, 2, cost=5, weight=1, partners=2),
-    Stage(3, 3, 3, 2, cost=4, weight=2, partners=2),
-)
+def first_stages(bounds: Bounds, smallest: int) -> list[Stage]:
+    """Stages that suffice for most languages: first within the bounds that are given, and then at them.
 
-
-def first_stages(bounds: Bounds) -> list[Stage]:
-    """Stages that suffice for most languages: first within the bounds that are given, and then at them."""
+    What a stage costs grows quickly with each of its numbers, so these widen in different directions. Some allow a
+    rule as large as the `smallest` example.
+    """
+    ladder = (
+        Stage(2, 2, 1, 2, cost=2, weight=1, partners=1),
+        Stage(2, 3, 0, 2, cost=4, weight=3, partners=1),
+        Stage(2, 3, 2, 2, cost=3, weight=1, partners=1),
+        Stage(2, 2, 1, 2, cost=3, weight=2, partners=1),
+        Stage(2, 4, 3, 2, cost=3, weight=1, partners=1, extra=1, is_linear=True),
+        Stage(2, 4, 0, 3, cost=smallest + 6, weight=8, partners=1),
+        Stage(3, 2, 2, 2, cost=3, weight=3, partners=2),
+        Stage(4, 2, 1, 3, cost=6, weight=4, partners=1),
+        Stage(3, 1, 1, 2, cost=smallest + 6, weight=smallest + 6, partners=1),
+        Stage(2, 1, 4, 2, cost=5, weight=1, partners=1, extra=2, is_linear=True),
+        Stage(2, 4, 3, 2, cost=4, weight=1, partners=1, extra=2, is_linear=True),
+        Stage(2, 4, 3, 2, cost=3, weight=2, partners=1, extra=1),
+        Stage(3, 2, 3, 2, cost=5, weight=1, partners=2),
+        Stage(3, 3, 3, 2, cost=4, weight=2, partners=2),
+    )
     given = _given(bounds)
     within = (
-        stage._replace(**{name: min(value, getattr(stage, name)) for name, value in given.items()}) for stage in _FIRST
+        stage._replace(**{name: min(value, getattr(stage, name)) for name, value in given.items()}) for stage in ladder
     )
-    return list(dict.fromkeys([*within, *(stage._replace(**given) for stage in _FIRST)]))
+    return list(dict.fromkeys([*within, *(stage._replace(**given) for stage in ladder)]))
 
 
 def later_stages(bounds: Bounds) -> Iterator[Stage]:
