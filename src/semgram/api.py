@@ -23,7 +23,7 @@ from semgram.grammar.types import category_types
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
 from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning, read_names
-from semgram.limits import MAX_READINGS
+from semgram.limits import MAX_READINGS, MAX_SENTENCES
 from semgram.notations import LOGIC
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
@@ -67,6 +67,8 @@ class Grammar:
 
     def generate(self, meaning: object, *, best: int = 1) -> "Generation":
         """Up to `best` sentences that parse to a meaning, which is text or a JSON value; or why there are none."""
+        if not 1 <= best <= MAX_SENTENCES:
+            raise LimitError(f"cannot give {best:,} sentences: ask for 1 to {MAX_SENTENCES:,}")
         return self._generator.generate(read_meaning(meaning, self.lexicon.notation), best)
 
     def sample(self, count: int, *, seed: int = 0) -> Iterator["Pair"]:

@@ -1,6 +1,7 @@
 """From meanings to sentences."""
 
 import json
+from itertools import permutations
 
 import pytest
 from helpers import FARM_PAIRS, GOATS, term
@@ -160,6 +161,11 @@ def test_a_negation_is_not_taken_for_an_option(run, write):
     assert run("generate", grammar, r"-bleat(the(\x.goat(x)))", "--best", 1).stdout == "no the goat bleats\n"
 
 
+def test_too_many_sentences_are_refused(grammar_of):
+    with pytest.raises(semgram.LimitError, match="1 to 1,000"):
+        grammar_of(GOATS).generate("bleat(ann)", best=10**6)
+
+
 def test_best_sentences_share_a_line(run, write):
     result = run("generate", write("g", AGREEMENT), "bleat(goat)", "--best", 5)
     assert sorted(result.stdout.rstrip("\n").split("\t")) == ["goat bleats", "goats bleat"]
@@ -175,3 +181,43 @@ def test_a_json_value_is_a_meaning(grammar_of):
     grammar = grammar_of('notation json\nstop => S {{:name("stop"), :now(true)}}\n')
     meaning = {"now": True, "name": "stop"}
     assert grammar.generate(meaning).sentence == grammar.generate(json.dumps(meaning)).sentence == "stop"
+
+
+def test_open_text_and_numbers_are_copied(grammar_of):
+    grammar = grammar_of(
+        "open <note> text\n<note> => T {@}\nopen <count> number\n<count> => C {@}\nadd => (S/T)/C {\\n t.add(n,t)}\n"
+    )
+    assert grammar.generate('add(-18.5,"Mum\'s 2% milk")').sentence == "add -18.5 Mum's 2% milk"
+    assert not grammar.generate('add(1,"two\\nlines")')
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "{0}({1},{2})",
+        "({0} {1} {2})",
+        "{0} ( who = {1} , whom = {2} )",
+        '{{"verb": "{0}", "who": "{1}", "whom": "{2}"}}',
+        "[IN:{0} [SL:WHO {1} ] [SL:WHOM {2} ] ]",
+        "{0} . agent ( x _ 1 , {1} ) AND {0} . theme ( x _ 1 , {2} )",
+        "{0} {1} {2}",
+    ],
+)
+def test_every_notation(written):
+    people = ["Ann", "Bob", "Cleo", "Dan"]
+    triples = [(verb, *pair) for verb in ("met", "hit", "fed") for pair in permutations(people, 2)]
+    pairs = [(f"{who} {verb} {whom}", written.format(verb, who, whom)) for verb, who, whom in triples]
+    grammar = semgram.learn(pairs[1:])
+    assert grammar.generate(pairs[0][1]).sentence == pairs[0][0]
+    assert grammar.evaluate(list(grammar.sample(10))).exact_match == 1
+
+
+def test_a_script_without_spaces_gets_none():
+    animals, verbs = (
+        {"猫": "cat", "小狗": "dog", "鸟": "bird", "山羊": "goat"},
+        {"追": "chase", "喜欢": "like", "咬": "bite"},
+    )
+    pairs = [
+        (f"{a}{v}{b}。", f"{verbs[v]}({animals[a]},{animals[b]})") for v in verbs for a, b in permutations(animals, 2)
+    ]
+    assert semgram.learn(pairs[1:]).generate(pairs[0][1]).sentence == pairs[0][0]

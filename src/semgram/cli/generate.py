@@ -8,6 +8,7 @@ import click
 from semgram import Grammar, SemgramError, api
 from semgram.cli.console import BAD_INPUT, NO_ANSWER, input_lines, print_answers
 from semgram.cli.options import loaded, names_option, rules_option, worker_options
+from semgram.limits import MAX_SENTENCES
 from semgram.parallel import parallel_map
 
 
@@ -20,7 +21,13 @@ class _Command(click.Command):
 @click.command(cls=_Command)
 @click.argument("grammar_file", metavar="GRAMMAR")
 @click.argument("meanings", metavar="[MEANING]...", nargs=-1)
-@click.option("--best", metavar="N", type=click.IntRange(1), default=1, help="Give up to N sentences, tab-separated.")
+@click.option(
+    "--best",
+    metavar="N",
+    type=click.IntRange(1, MAX_SENTENCES),
+    default=1,
+    help="Give up to N sentences, tab-separated.",
+)
 @names_option
 @rules_option
 @worker_options

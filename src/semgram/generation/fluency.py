@@ -22,7 +22,7 @@ _ANY_TAG = "#"  # without counts, tags need no names
 _UNSEEN = 1e-3  # the probability of what has no count at all
 _SMOOTHING = 2.0
 _RARE_WORD = -3.0  # one rare word among all that are counted together
-_WEIGHT_SHARE = 0.5  # an entry's weight is for parsing, and says only a little about what is usual
+_WEIGHT_SHARE = 0.25  # an entry's weight is for parsing, and says only a little about what is usual
 _GAPS_TRIED = 2  # from each context
 
 
@@ -71,7 +71,9 @@ class Distribution:
 
 class Fluency:
     def __init__(self, lexicon: Lexicon) -> None:
-        self.links, self._gaps, self._tags, self._words, self._between = (Distribution() for _ in range(5))
+        self.links, self._gaps, self._tags, self._words, self._between, self._neighbours = (
+            Distribution() for _ in range(6)
+        )
         self._typed: dict[str, str] = {}
         for event, count in lexicon.usage.items():
             self._add(event, count)
@@ -79,6 +81,7 @@ class Fluency:
         weights = (each.weight for some in (lexicon.entries, lexicon.rules, lexicon.starts) for each in some)
         self._heaviest = 0.0 if self.is_learned else max(0.0, *weights)
         self.link = lru_cache(maxsize=1 << 16)(self._link)
+        self.affinity = lru_cache(maxsize=1 << 16)(self._affinity)
         self.joins = lru_cache(maxsize=1 << 16)(self._joins)
         self.phrasings = lru_cache(maxsize=1 << 14)(self._phrasings)
         self._usual_gaps = lru_cache(maxsize=1 << 14)(self._commonest_gaps)
@@ -115,6 +118,7 @@ class Fluency:
                 self._gaps.add(_gap_contexts(left), gap, count)
                 self._tags.add(_tag_contexts(left, gap), tag, count)
                 self._words.add(_word_contexts(left, gap, tag), word, count)
+                self._neighbours.add(((), left_tag), tag, count)
                 self._between.add(_surroundings(left, Token(tag, word)), gap, count)
             case Counted.TYPED, form:
                 self._typed[word_of(form)] = form
@@ -122,6 +126,14 @@ class Fluency:
     def _link(self, parent: str, slot: int, tag: str) -> float:
         """The score of a tag as the head of an argument."""
         return math.log(self.links.probability(((), (parent, str(slot))), tag))
+
+    def _affinity(self, left: Choice, right: Choice) -> float:
+        """How much likelier a choice is after another than elsewhere, whatever their words."""
+        first, second = (
+            self.phrasings(choice)[0].token.tag if choice.phrases else choice.tag for choice in (left, right)
+        )
+        probability = self._neighbours.probability
+        return math.log(probability(((), first), second) / probability(((),), second))
 
     def _phrasings(self, choice: Choice) -> list[Phrasing]:
         """A choice's phrases, best first."""

@@ -17,7 +17,7 @@ from semgram.terms.parts import symbols_in
 
 Parse = Callable[..., Result]  # as `Grammar.parse`
 
-_PLANS, _MARGIN = 3, 3.0  # how many derivations are worded and compared, of those that score this near the best
+_PLANS, _MARGIN = 3, 6.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
 _FIRST_SHARE = 30
 _PATIENCE = 25  # sentences that parse to something else, before the generator gives up

@@ -37,7 +37,8 @@ class Plan(NamedTuple):
 
     score: float
     choices: tuple[Choice, ...]
-    lexical: float  # the part of the score that is for the phrases
+    lexical: float  # the part of the score that is for the text, which wording scores anew
+    affinity: float  # the part of that which is for neighbours
 
 
 class _Way(NamedTuple):
@@ -58,7 +59,7 @@ class _Need(NamedTuple):
 
 
 # Its cost, a serial number, the way's own score, the way and, once that is split, its goals and a rank for each.
-_Attempt = tuple[float, int, float, _Way, "Sequence[_Goal] | None", tuple[int, ...]]
+_Attempt = tuple[float, int, float, _Way, "Sequence[_Goal] | Plan | None", tuple[int, ...]]
 
 
 @dataclass(slots=True, eq=False)
@@ -67,6 +68,10 @@ class _Goal:
     estimate: float  # for its next derivation
     queue: list[_Attempt] | None = None
     found: list[Plan] = field(default_factory=list)
+
+    def keep(self, plan: Plan) -> None:
+        if all(plan.choices != other.choices for other in self.found):
+            self.found.append(plan)
 
 
 class Search:
@@ -120,6 +125,9 @@ class Search:
             if children is None:
                 self._split(goal.need, queue, own, way)
                 continue
+            if isinstance(children, Plan):
+                goal.keep(children)
+                continue
             rival = max(floor, -queue[0][0] if queue else floor)
             while True:
                 score, waiting = _outlook(own, children, ranks)
@@ -130,9 +138,12 @@ class Search:
             if waiting or lead < 0:
                 self._push(queue, own, way, children, ranks)
                 continue
-            plan = _joined(score, way, [child.found[rank] for child, rank in zip(children, ranks, strict=True)])
-            if plan and all(plan.choices != other.choices for other in goal.found):
-                goal.found.append(plan)
+            arguments = [child.found[rank] for child, rank in zip(children, ranks, strict=True)]
+            if plan := self._joined(score, way, arguments):
+                if lead + plan.score - score >= 0:
+                    goal.keep(plan)
+                else:
+                    heappush(queue, (-plan.score, next(self._serial), own, way, plan, ()))
             # Each tuple of ranks is reached in one way only.
             for at in range(max([at for at, rank in enumerate(ranks) if rank], default=0), len(ranks)):
                 self._push(queue, own, way, children, (*ranks[:at], ranks[at] + 1, *ranks[at + 1 :]))
@@ -189,6 +200,18 @@ class Search:
             else:
                 self._push(queue, own, way, children, (0,) * len(children))
 
+    def _joined(self, score: float, way: _Way, arguments: list[Plan]) -> Plan | None:
+        """The way's derivation. Entries that come to stand side by side add to its score."""
+        choice, choices = way.choice, joined_choices(way.choice, way.slots, [each.choices for each in arguments])
+        if isinstance(choice, Assumption) and not (choices := choice.discharged(choices)):
+            return None
+        lexical = sum([each.lexical for each in arguments], way.score if choice.phrases else 0.0)
+        if not self.fluency.is_learned:
+            return Plan(score, choices, lexical, 0.0)
+        affinity = sum(map(self.fluency.affinity, choices, choices[1:]))
+        gain = affinity - sum([each.affinity for each in arguments])
+        return Plan(score + gain, choices, lexical + gain, affinity)
+
     def _push(
         self, queue: list[_Attempt], own: float, way: _Way, goals: Sequence[_Goal], ranks: tuple[int, ...]
     ) -> None:
@@ -202,13 +225,6 @@ def joined_choices(choice: Choice, slots: Sequence[Slash], arguments: Sequence[S
     for slot, argument in zip(slots, arguments, strict=True):
         choices = (*choices, *argument) if side(slot) == RIGHT else (*argument, *choices)
     return choices
-
-
-def _joined(score: float, way: _Way, arguments: list[Plan]) -> Plan | None:
-    choice, choices = way.choice, joined_choices(way.choice, way.slots, [each.choices for each in arguments])
-    if isinstance(choice, Assumption) and not (choices := choice.discharged(choices)):
-        return None
-    return Plan(score, choices, sum([each.lexical for each in arguments], way.score if choice.phrases else 0.0))
 
 
 def _outlook(own: float, children: Sequence[_Goal], ranks: tuple[int, ...]) -> tuple[float, _Goal | None]:

@@ -14,15 +14,15 @@ are few and speak for the rare words too. A sentence begins with the tag of its 
 from __future__ import annotations
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import pairwise
 
+from semgram.data.tokens import tokenise
 from semgram.generation.facts import Facts
 from semgram.generation.stock import SENTENCE, Choice, Stock
-from semgram.generation.uses import Reader, Use, word_of
+from semgram.generation.uses import Reader, Use
 from semgram.grammar.lexicon import Lexicon
 from semgram.learning.corpus import Example
 from semgram.parsing.result import Result
@@ -46,8 +46,10 @@ class Counted(StrEnum):
 
 def typed_form(choice: Choice, phrase: str, typed: Mapping[str, str]) -> str:
     """A phrase as it is written inside a sentence. A name that training has only at the start follows its symbol."""
+    if choice.is_copied:
+        return next(iter(choice.phrases))
     label = choice.filler.label if choice.filler else ""
-    if choice.is_copied or (phrase not in typed and label.istitle() and label.casefold() == phrase):
+    if phrase not in typed and label.istitle() and label.casefold() == phrase:
         return label
     return " ".join([typed.get(word, word) for word in phrase.split()])
 
@@ -106,7 +108,10 @@ def _values(uses: list[Use]) -> Iterator[Event]:
 
 def _typed_forms(lexicon: Lexicon, examples: Sequence[Example]) -> dict[str, str]:
     """The lexicon's words that are mostly typed otherwise, inside a sentence."""
-    forms = Counter(re.findall(r"(?<=\w )\w+", "\n".join([example.sentence for example in examples])))
-    usual = {word_of(form): form for form, _ in reversed(forms.most_common())}
+    chunks = Counter(chunk for each in examples for chunk in each.sentence.split()[each.sentence[:1].isupper() :])
+    forms = Counter[tuple[str, str]]()
+    for chunk, count in chunks.items():
+        forms.update({(word, chunk[start:end]): count for word, start, end in tokenise(chunk, lexicon.tokenisation)})
+    usual = dict(reversed([form for form, _ in forms.most_common()]))
     words = {word for some in (lexicon.entries, lexicon.names) for each in some for word in each.phrase.split()}
     return {word: form for word, form in usual.items() if word in words and form != word}
