@@ -21,6 +21,8 @@ from semgram.terms.term import APPLICATION, BAG, HOLE, LAMBDA, SEQUENCE, VARIABL
 
 MAX_SPLITS = 256  # of one meaning by one entry; a large bag has more, and the most uneven are kept
 _MATCHER_STEPS = 20_000
+_LARGEST_REMEMBERED = 80
+_WIDTH_OF_A_STEP = 60  # a wider part takes longer to split
 
 _Terms = tuple[Term, ...]
 _Scope = tuple[int, ...]  # for each variable of the pattern, the index of the same variable in the target
@@ -54,19 +56,25 @@ def opened(term: Term) -> Part:
     return Part(term, tuple(reversed(range(count))))
 
 
-@lru_cache(maxsize=1 << 15)
 def splits(function: Term, arity: int, part: Part, empties: frozenset[Term] = frozenset()) -> Splits:
     """Each way to give `function` its arguments so that it means `part`. These may be among the `empties`."""
+    return (_remembered if part.body.size <= _LARGEST_REMEMBERED else _splits)(function, arity, part, empties)
+
+
+def _splits(function: Term, arity: int, part: Part, empties: frozenset[Term]) -> Splits:
     pattern, unknowns, is_simple = _pattern(function, arity, len(part.parameters))
     if is_simple:
         found = islice(_match(pattern, part.body, part.parameters[::-1], {}, empties), MAX_SPLITS)
         distinct = dict.fromkeys([tuple(map(known.get, unknowns)) for known in found])
-        return Splits(tuple(distinct), 1 + len(distinct))
+        return Splits(tuple(distinct), (1 + len(distinct)) * (1 + len(part.body.children) // _WIDTH_OF_A_STEP))
     matcher, distinct = Matcher(_MATCHER_STEPS), {}
     with suppress(LimitError):
         for solution in islice(matcher.solve(apply(function, *unknowns), part.closed()), MAX_SPLITS):
             distinct[tuple([opened(solution[each]) if each in solution else None for each in unknowns])] = None
     return Splits(tuple(distinct), _MATCHER_STEPS - matcher.steps)
+
+
+_remembered = lru_cache(maxsize=1 << 14)(_splits)
 
 
 def outline_of(part: Part) -> Outline:
