@@ -115,11 +115,11 @@ def test_a_hopeless_search_ends(grammar_of, monkeypatch):
     assert "too many steps" in grammar.generate(" & ".join(["odd", *(f"p{n}" for n in range(40))])).reason
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_exactly_learned_languages(seed):
-    language = Language(seed, 24, RICH)
+    language = Language(seed, 30, RICH)
     grammar = semgram.learn(language.pairs(300), learner="exact")
-    for sentence, meaning in language.pairs(15, 4, 9):
+    for sentence, meaning in language.pairs(30, 5, 12):
         if grammar.parse(sentence).term is term(meaning):
             assert grammar.parse(grammar.generate(meaning).sentence).term is term(meaning)
 

@@ -24,7 +24,7 @@ REPEATERS = [(r"\x y.[x,y]", 2), (r"\x.[x,x]", 1), (r"\x y.[x,y,x,y]", 2), (r"\x
 
 
 def check(function, arity, whole):
-    found = {tuple(part.closed() for part in split) for split in splits(function, arity, Part(whole)).splits}
+    found = {tuple(part.closed() for part in split) for split in splits(function, (True,) * arity, Part(whole)).splits}
     assert all(terms.apply(function, *arguments) is whole for arguments in found)
     assert found >= set(terms.arguments_for(function, arity, whole))
     assert not found or may_split(function, arity, outline_of(Part(whole)))
@@ -56,4 +56,4 @@ def test_sequences(letters, times):
 
 def test_a_part_with_parameters_matches_any_form_of_the_function():
     for function in ("goat", r"\x.goat(x)", r"\x:e.goat(x)"):
-        assert splits(term(function), 0, opened(term(r"\x.goat(x)"))).splits == ((),)
+        assert splits(term(function), (), opened(term(r"\x.goat(x)"))).splits == ((),)

@@ -80,7 +80,7 @@ class Search:
     ) -> None:
         """`idleness` bounds the entries in a row that take up no symbol, such as `indeed => S/S {\\p.p}`."""
         self.choices = choices if fluency.is_learned else with_implied(choices, stock)
-        self.empties, self.fluency, self.idleness = stock.empties, fluency, idleness
+        self.stock, self.fluency, self.idleness = stock, fluency, idleness
         self._budget, self._steps, self._limit, self._serial = steps, 0, 0, count()
         self._goals: dict[_Need, _Goal] = {}
         self._ways: dict[Category, list[_Way]] = {}
@@ -176,7 +176,7 @@ class Search:
                 way
                 for way in self._all_ways(category)
                 if (way.choice.symbols <= symbols if way.slots else way.choice.symbols == symbols)
-                and (self.empties or may_split(way.choice.shape, len(way.slots), outline))
+                and (self.stock.empties or may_split(way.choice.shape, len(way.slots), outline))
             ]
         return found
 
@@ -187,7 +187,7 @@ class Search:
         elif isinstance(choice, Assumption):
             found = choice.splits(part)
         else:
-            found = splits(choice.term, len(way.slots), part, self.empties)
+            found = splits(choice.term, self.stock.may_be_functions(way.slots), part, self.stock.empties)
         self._steps += found.steps
         tag, bulk = choice.tag if self.fluency.is_learned else "", _bulk(part.body) if part else 0
         for split in found.splits:

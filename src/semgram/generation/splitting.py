@@ -9,7 +9,7 @@ entry, and no lambda is built or opened. The rest, such as `\\P.P(ann)`, go to t
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 from semgram.errors import LimitError
@@ -56,18 +56,23 @@ def opened(term: Term) -> Part:
     return Part(term, tuple(reversed(range(count))))
 
 
-def splits(function: Term, arity: int, part: Part, empties: frozenset[Term] = frozenset()) -> Splits:
-    """Each way to give `function` its arguments so that it means `part`. These may be among the `empties`."""
-    return (_remembered if part.body.size <= _LARGEST_REMEMBERED else _splits)(function, arity, part, empties)
+def splits(function: Term, slots: tuple[bool, ...], part: Part, empties: frozenset[Term] = frozenset()) -> Splits:
+    """Each way to give `function` its arguments so that it means `part`.
+
+    `slots` says for each argument whether it may be a function. Any may be one of the `empties`.
+    """
+    return (_remembered if part.body.size <= _LARGEST_REMEMBERED else _splits)(function, slots, part, empties)
 
 
-def _splits(function: Term, arity: int, part: Part, empties: frozenset[Term]) -> Splits:
-    pattern, unknowns, is_simple = _pattern(function, arity, len(part.parameters))
+def _splits(function: Term, slots: tuple[bool, ...], part: Part, empties: frozenset[Term]) -> Splits:
+    pattern, unknowns, is_simple = _pattern(function, len(slots), len(part.parameters))
     if is_simple:
         found = islice(_match(pattern, part.body, part.parameters[::-1], {}, empties), MAX_SPLITS)
         distinct = dict.fromkeys([tuple(map(known.get, unknowns)) for known in found])
         return Splits(tuple(distinct), (1 + len(distinct)) * (1 + len(part.body.children) // _WIDTH_OF_A_STEP))
-    matcher, distinct = Matcher(_MATCHER_STEPS), {}
+    nested = (symbols_in(each) for term in pattern.subterms() if is_unknown(term.head) for each in term.arguments)
+    guesses_functions = not frozenset(compress(unknowns, slots)).isdisjoint(chain.from_iterable(nested))
+    matcher, distinct = Matcher(_MATCHER_STEPS, guesses_functions), {}
     with suppress(LimitError):
         for solution in islice(matcher.solve(apply(function, *unknowns), part.closed()), MAX_SPLITS):
             distinct[tuple([opened(solution[each]) if each in solution else None for each in unknowns])] = None

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from semgram.grammar.agreement import ANY, accept, parts, substitute
-from semgram.grammar.categories import RIGHT, Category, Slash, slashes
+from semgram.grammar.agreement import ANY, accept, bare, parts, substitute
+from semgram.grammar.categories import RIGHT, Category, Slash, final_result, slashes
 from semgram.grammar.expansion import factored_entries, frames_by_family, template_name
 from semgram.grammar.lexicon import FILLER, Frame, Lexicon, Name, Rule
 from semgram.grammar.openings import phrase_of
@@ -88,6 +88,7 @@ class Stock:
             self._filed[choice.filler or self._rarest(choice.template)].append(choice)
         for name in lexicon.names:
             self._names[self._rarest(name.filler)].append(name)
+        self.may_be_functions = lru_cache(1 << 12)(self._may_be_functions)
         self._sure, self._guessed = lru_cache(1 << 12)(self._sure_for), lru_cache(1 << 12)(self._guessed_for)
 
     def choices_for(self, meaning: Term, with_guesses: bool = True) -> list[Choice]:
@@ -95,6 +96,16 @@ class Stock:
         symbols, in_order = symbols_in(meaning), dict.fromkeys(meaning.symbols())
         found = [*map(self._sure, (None, *in_order)), *map(self._guessed, in_order if with_guesses else ())]
         return [choice for choices in found for choice in choices if choice.symbols <= symbols]
+
+    def _may_be_functions(self, slots: tuple[Slash, ...]) -> tuple[bool, ...]:
+        return tuple([isinstance(each, Slash) or each == ANY or bare(each) in self._functional for *_, each in slots])
+
+    @cached_property
+    def _functional(self) -> set[str]:
+        """The basic categories that a phrase with a function for its meaning may have."""
+        sources = {(choice.category, choice.template) for choice in (*self.unspoken, *self.listed)}
+        sources |= {(frame.category, frame.term) for frame in self.lexicon.frames}
+        return {bare(final_result(category)) for category, term in sources if _lambdas(term) > len(slashes(category))}
 
     def _rarest(self, term: Term) -> Term | None:
         return term if term.is_symbol else min(term.symbols(), key=self._uses.__getitem__, default=None)
@@ -150,6 +161,10 @@ def slots_for(category: Category, wanted: Category) -> list[tuple[Slash, ...]]:
         elif (values := accept(result, wanted) if ANY in parts(result) else accept(wanted, result)) is not None:
             found.append(tuple([slot._replace(argument=substitute(slot.argument, values)) for slot in slots[:taken]]))
     return found
+
+
+def _lambdas(term: Term) -> int:
+    return 1 + _lambdas(term.body) if term.kind is Kind.LAMBDA else 0
 
 
 def _in(frame: Frame, weights: dict[str, float]) -> dict[str, float]:
