@@ -1,6 +1,6 @@
 """The exact learner on random languages: whether it identifies them, and what a pair costs by its new words.
 
-python benchmarks/exact.py [--seeds N] [--plot FILE]
+python benchmarks/exact.py identification|cost [--seeds N] [--plot FILE]
 """
 
 import argparse
@@ -18,7 +18,7 @@ import semgram
 from semgram.grammar.lexicon import Lexicon
 from semgram.learning.corpus import Example
 from semgram.learning.exact.background import Background
-from semgram.learning.exact.search import FULL_EFFORT, MAX_NEW_WORDS, Search
+from semgram.learning.exact.search import FULL_EFFORT, Search
 from semgram.notations import LOGIC
 
 EVERYTHING = (*RICH, "connective", "ditransitive", "preposition", "quantifier", "relative")
@@ -30,7 +30,7 @@ SUITES = (
     ("All constructions", EVERYTHING, ORDERS[:4], 200, 1000, "application"),
     ("Object relative clauses, `lambek`", ("adjective", "gap"), ORDERS[:4], 20, 200, "lambek"),
 )
-LENGTHS = (3, 5, 7)
+LENGTHS, MOST_NEW = (3, 5, 7), 4
 
 Pairs = list[tuple[str, str]]
 
@@ -74,10 +74,10 @@ def cost(lexicon: Lexicon, sentence: str, meaning: str, forgotten: Collection[st
 
 def costs(seeds: range) -> dict[int, list[float]]:
     """For each length of sentence, the median cost with 0, 1, 2 ... new words."""
-    found = {length: [[] for _ in range(min(length, MAX_NEW_WORDS) + 1)] for length in LENGTHS}
+    found = {length: [[] for _ in range(min(length, MOST_NEW) + 1)] for length in LENGTHS}
     for seed in seeds:
-        language, chance = Language(seed, 40), random.Random(seed)
-        lexicon = semgram.learn(language.pairs(400), learner="exact").lexicon
+        language, chance = Language(seed, 20), random.Random(seed)
+        lexicon = semgram.learn(language.pairs(200), learner="exact").lexicon
         for length, samples in found.items():
             pair = next(each for each in language.pairs(50, length, length) if len({*each[0].split()}) == length)
             for new, sample in enumerate(samples):
@@ -92,7 +92,7 @@ def plot(curves: dict[int, list[float]], path: Path) -> None:
     axes = figure.subplots()
     for (length, values), marker in zip(curves.items(), "os^", strict=True):
         axes.semilogy(values, marker=marker, label=f"{length} words in all")
-    axes.set(xlabel="New words in the pair", ylabel="Median time (ms)", xticks=range(MAX_NEW_WORDS + 1))
+    axes.set(xlabel="New words in the pair", ylabel="Median time (ms)", xticks=range(MOST_NEW + 1))
     axes.yaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
     axes.grid(alpha=0.3)
@@ -102,15 +102,18 @@ def plot(curves: dict[int, list[float]], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("table", choices=["identification", "cost"])
     parser.add_argument("--seeds", type=int, default=12, metavar="N", help="languages for each row (default: 12)")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the costs in this SVG file")
     arguments = parser.parse_args()
     seeds = range(100, 100 + arguments.seeds)  # the tests use those from 0
-    header = ["Language", "Words", "Pairs", "Derived (%)", "First (%)", "Median (s)", "Slowest (s)"]
-    print_table(header, identification(seeds))
+    if arguments.table == "identification":
+        header = ["Language", "Words", "Pairs", "Derived (%)", "First (%)", "Median (s)", "Slowest (s)"]
+        print_table(header, identification(seeds))
+        return
     curves = costs(seeds)
     rows = ([str(length), *(f"{value:,.1f}" for value in values)] for length, values in curves.items())
-    print_table(["Words", *(f"{new} new (ms)" for new in range(MAX_NEW_WORDS + 1))], rows)
+    print_table(["Words", *(f"{new} new (ms)" for new in range(MOST_NEW + 1))], rows)
     if arguments.plot:
         plot(curves, arguments.plot)
 

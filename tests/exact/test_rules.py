@@ -79,6 +79,12 @@ def test_marks_forbid_crossed_composition(grammar_of, mark, answers):
     assert len(grammar.with_rules("composition").parse("John sees often Mary").readings) == answers
 
 
+@pytest.mark.parametrize("rules", WIDER)
+def test_var_joins_phrases_that_no_word_is(grammar_of, rules):
+    grammar = grammar_of(":- S, NP, VP\nI => NP\nit => NP\nmay => (S\\NP)/VP\neat => VP/NP\nand => var\\.,var/.,var")
+    assert grammar.with_rules(rules).parse("I may eat and may eat it")
+
+
 def test_lambek_keeps_the_order_of_words(grammar_of):
     assert not grammar_of(EXTRACTION).with_rules("lambek").parse("John Mary sees")
 

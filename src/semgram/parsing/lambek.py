@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from hashlib import blake2b
 
 from semgram.grammar.agreement import ANY, accept, bare, parts, side, substitute
-from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result, slashes
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result
 from semgram.grammar.lexicon import IDENTITY
 from semgram.parsing.composition import ARROWS
 from semgram.parsing.derivation import ENTRY
@@ -102,10 +102,14 @@ def _weight(category: Category) -> int:
 
 
 def _without_variables(leaves: Sequence[Phrase]) -> Iterator[Phrase]:
-    """The leaves, with `var` as each part of the others' categories, and as each of them with all but one argument."""
-    fixed = [leaf.category for leaf in leaves if ANY not in parts(leaf.category)]
-    gapped = [slash._replace(result=final_result(slash)) for each in fixed for slash in slashes(each)]
-    values = dict.fromkeys([*(part for each in fixed for part in parts(each)), *gapped])
+    """The leaves, with `var` as each part of the others' categories, and as phrases of them that lack an argument."""
+    fixed = dict.fromkeys(part for leaf in leaves if ANY not in parts(leaf.category) for part in parts(leaf.category))
+    functions = [part for part in fixed if isinstance(part, Slash)]
+    gapped = [each._replace(result=final_result(each)) for each in functions]
+    gapped += [
+        each._replace(result=outer.result) for outer in functions for each in functions if outer.argument == each.result
+    ]
+    values = dict.fromkeys([*fixed, *gapped])
     for leaf in leaves:
         for category in dict.fromkeys(substitute(leaf.category, {ANY: value}) for value in values or [ANY]):
             yield from (Phrase(category, leaf.start, leaf.end, step) for step in leaf.steps)

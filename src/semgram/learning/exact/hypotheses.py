@@ -115,12 +115,13 @@ class Space:
         return reduce(or_, [min(choice, key=self.rank) for choice in self.choices], Hypothesis())
 
     def rank(self, hypothesis: Hypothesis) -> tuple[int, ...]:
-        """The order of preference. Of equals, words mean what they spell, and take their last arguments on the left."""
+        """The order of preference. Of equals, words mean what they spell and have the categories of other words."""
         senses = [(word, sense) for word in sorted(hypothesis.senses) for sense in hypothesis.senses[word]]
         phrases = [slash for _, sense in senses for slash in reversed(slashes(sense.category))]
         spelled = sum(spells(word, sense.term) for word, sense in senses)
         merits = self._oddness(hypothesis), hypothesis.cost, len(hypothesis.bindings), -spelled, self._novelty(phrases)
-        return *merits, *(slash.direction == RIGHT for slash in phrases)
+        peers = sum(self.class_size(resolve(sense.category, self.bindings)) for _, sense in senses)
+        return *merits, -peers, *(slash.direction == RIGHT for slash in phrases)
 
     def _oddness(self, hypothesis: Hypothesis) -> int:
         """How many first-order senses make phrases of a category that no word has, such as "John sees"."""
