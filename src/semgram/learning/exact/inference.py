@@ -29,7 +29,7 @@ class Bounds(NamedTuple):
     first_order: bool = False
     constant: bool = False  # only those that leave their traces in nearly every pair that has the word
     exclusive: bool = True  # none with a symbol that another word of the sentence plainly stands for
-    is_light: bool = False  # none that takes a function of functions
+    is_light: bool = True  # none that takes a function of functions, unless the word is higher-order already
 
 
 class Extension(NamedTuple):

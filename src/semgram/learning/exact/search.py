@@ -30,19 +30,17 @@ class Stage(NamedTuple):
     bounds: tuple[Bounds, ...]  # tried in turn
     reopened: int = 0  # how many known words get another sense
     delay: int = 0  # the pair waits as if it had this many more new words
-    is_light: bool = True  # whether a pair with new words may pass them no functions of functions
 
 
-_EXCLUSIVE = (Bounds(first_order=True), Bounds())
-_ANY = (*_EXCLUSIVE, Bounds(exclusive=False))
+_SIMPLE, _HIGHER, _HEAVY = Bounds(first_order=True), Bounds(), Bounds(is_light=False)
 _STAGES = (
     Stage((Bounds(first_order=True, constant=True),)),
     Stage((Bounds(constant=True),)),
-    Stage(_ANY, delay=1),
-    Stage(_EXCLUSIVE, reopened=1, delay=1),
-    Stage((Bounds(constant=True), Bounds(exclusive=False)), delay=2, is_light=False),
-    Stage(_ANY, reopened=1, delay=MAX_NEW_WORDS, is_light=False),
-    Stage(_EXCLUSIVE, reopened=2, delay=MAX_NEW_WORDS + 1, is_light=False),
+    Stage((_SIMPLE, _HIGHER, Bounds(exclusive=False)), delay=1),
+    Stage((_SIMPLE, _HIGHER), reopened=1, delay=1),
+    Stage((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
+    Stage((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
+    Stage((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
@@ -136,7 +134,6 @@ class Search:
             return False
         before, repairs = list(alternatives(choices)), list[Extension]()
         for bounds in stage.bounds:
-            bounds = bounds._replace(is_light=stage.is_light and bool(new))
             if stage.reopened:
                 found = repairs = self._repairs(before, pair, stage, bounds)
             else:

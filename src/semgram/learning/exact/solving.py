@@ -38,7 +38,7 @@ class Constraints(NamedTuple):
     alphabets: Mapping[str, Set[Term]]  # the symbols that each word's meaning may hold
     admits: Callable[[str, Term], bool]  # a word's meaning
     is_well_typed: Callable[[tuple[Sense, ...]], bool]
-    is_light: bool  # whether the load must stay below that of one function of functions
+    is_light: bool  # whether only words that are higher-order already may take functions of functions
 
 
 class Solver:
@@ -65,16 +65,20 @@ class Solver:
         trees = [(_load(tree.term), question, tree) for question in questions for tree in self._trees(question)]
         lightest: dict[Question, int] = {}
         for load, question, tree in sorted(trees, key=lambda each: each[0]):
-            if load > next(iter(lightest.values()), load) + _SHARED_SLACK or (
-                self.constraints.is_light and load >= _HEAVY
-            ):
+            if load > next(iter(lightest.values()), load) + _SHARED_SLACK:
                 return
+            if load >= _HEAVY and self.constraints.is_light and not self._is_higher_order(question):
+                continue
             if load > lightest.get(question, load) + _OWN_SLACK or not self._is_typable(question, tree):
                 continue
             for values in self._solutions(tree.term):
                 if len(values) == len(question.learned) and (answer := self._answer(question, tree, values)):
                     lightest.setdefault(question, load)
                     yield question, answer
+
+    def _is_higher_order(self, question: Question) -> bool:
+        senses = dict(zip(self.pair.words, question.leaves, strict=True))
+        return all(any(applies_variables(sense.term) for sense in senses[word]) for word in question.learned)
 
     def _trees(self, question: Question) -> list[Tree]:
         offered = [
