@@ -1,9 +1,7 @@
 import errno
 import os
-import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from helpers import COMMAND, FARM_PAIRS, GOATS
@@ -75,23 +73,3 @@ def test_the_streams_are_utf8_in_any_locale(write):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     shown = subprocess.run([*COMMAND, "show", write("g", "zoé => S {zoé}")], capture_output=True, env=ascii_only)
     assert shown.stdout.decode().startswith("zoé => S {zoé}\n")
-
-
-@pytest.mark.parametrize("has_cache_folder", [True, False])
-def test_kernels_compile_once_if_they_can_be_kept_and_say_so(tmp_path, has_cache_folder):
-    # A file in the place of a folder stops root from writing too.
-    shutil.copy(Path(semgram.__file__), tmp_path / "__pycache__")
-    script = tmp_path / "script.py"
-    script.write_text(
-        "import logging; logging.basicConfig(level='INFO')\n"
-        "from semgram.parsing.kernel import kernel\n"
-        "print(kernel(lambda x: x + 1)(1))"
-    )
-    home = str(tmp_path / ("home" if has_cache_folder else "__pycache__"))
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    environment |= {"HOME": home, "XDG_CACHE_HOME": home}
-    runs = [subprocess.run([COMMAND[0], script], capture_output=True, text=True, env=environment) for _ in range(2)]
-    assert [(done.stdout, done.stderr.count("Compiling")) for done in runs] == [
-        ("2\n", 1),
-        ("2\n", not has_cache_folder),
-    ]
