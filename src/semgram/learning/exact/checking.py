@@ -1,7 +1,7 @@
 """The learned lexicon under the real parser: does it derive each pair, and does the pair's meaning come first?"""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -20,9 +20,62 @@ _RIVALS, _MAX_READINGS, _PASSES = 10, 5000, 10
 Readings = dict[Term, Counter[Entry]]
 
 
-def readings_of(lexicon: Lexicon, pairs: Iterable[Pair]) -> dict[Pair, Readings]:
-    parser = SymbolicParser(lexicon)
-    return {pair: _readings(parser, pair) for pair in pairs}
+class Check:
+    """The readings of some pairs under a lexicon. Its first `given` entries stay as they are."""
+
+    def __init__(self, lexicon: Lexicon, given: int, pairs: Iterable[Pair]) -> None:
+        self.lexicon, self._learned = lexicon, dict.fromkeys(lexicon.entries[given:])
+        parser = SymbolicParser(lexicon)
+        self._readings = {pair: _readings(parser, pair) for pair in pairs}
+
+    def contradicted(self) -> Pair | None:
+        return next((pair for pair, found in self._readings.items() if pair.term not in found), None)
+
+    def prune(self) -> None:
+        """Drop the senses that later ones made needless."""
+        senses, uses = Counter(entry.phrase for entry in self._learned), self._uses()
+        for entry in sorted((each for each in self._learned if senses[each.phrase] > 1), key=uses.__getitem__):
+            trial = replace(self.lexicon, entries=[each for each in self.lexicon.entries if each != entry])
+            parser = SymbolicParser(trial)
+            touched = [pair for pair, found in self._readings.items() if any(entry in used for used in found.values())]
+            if all(pair.term in _readings(parser, pair) for pair in touched):
+                self.lexicon = trial
+                self._readings |= {pair: _readings(parser, pair) for pair in touched}
+
+    def weighed(self) -> tuple[Lexicon, list[Pair]]:
+        """The lexicon with a perceptron's weights, to put the pairs' meanings first; and the pairs where they fail."""
+        weights, ambiguous = Counter[Entry](), [pair for pair, found in self._readings.items() if len(found) > 1]
+
+        def weight(entry: Entry) -> float:
+            return float(weights[entry]) if entry in self._learned else entry.weight
+
+        def rival(pair: Pair) -> Counter[Entry] | None:
+            scores = {term: sum(map(weight, used.elements())) for term, used in self._readings[pair].items()}
+            best = max(scores, key=lambda term: (scores[term], term is not pair.term))
+            return None if best is pair.term else self._readings[pair][best]
+
+        unclear, entries = [pair for pair in ambiguous if rival(pair)], self.lexicon.entries
+        for _ in range(_PASSES if unclear else 0):
+            for pair in ambiguous:
+                if used := rival(pair):
+                    weights.update(self._readings[pair][pair.term])
+                    weights.subtract(used)
+            if len(left := [pair for pair in ambiguous if rival(pair)]) < len(unclear):
+                unclear, entries = left, [entry._replace(weight=weight(entry)) for entry in self.lexicon.entries]
+        return replace(self.lexicon, entries=entries), unclear
+
+    def mistakes(self, unclear: Container[Pair]) -> Iterator[Pair]:
+        """The pairs that look wrong: a word has a sense that hardly any other pair needs, where another would do."""
+        uses = self._uses()
+        for pair, found in self._readings.items():
+            own, symbols = found[pair.term], symbols_in(pair.term)
+            rare = {entry.phrase for entry in own if entry in self._learned and uses[entry] < HOMONYM_PAIRS}
+            rivals = (used for term, used in found.items() if pair in unclear or symbols_in(term) != symbols)
+            if any(entry.phrase in rare for used in rivals for entry in used - own):
+                yield pair
+
+    def _uses(self) -> Counter[Entry]:
+        return Counter(entry for pair, found in self._readings.items() for entry in found[pair.term])
 
 
 def _readings(parser: SymbolicParser, pair: Pair) -> Readings:
@@ -34,58 +87,3 @@ def _readings(parser: SymbolicParser, pair: Pair) -> Readings:
             if len(found) >= _RIVALS and pair.term in found:
                 break
     return found
-
-
-def _uses(readings: dict[Pair, Readings]) -> Counter[Entry]:
-    return Counter(entry for pair, found in readings.items() for entry in found[pair.term])
-
-
-def pruned(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) -> Lexicon:
-    """The lexicon without the senses that later ones made needless. It brings `readings` up to date."""
-    learned = lexicon.entries[len(given.entries) :]
-    senses, uses = Counter(entry.phrase for entry in learned), _uses(readings)
-    for entry in sorted((entry for entry in learned if senses[entry.phrase] > 1), key=uses.__getitem__):
-        trial = replace(lexicon, entries=[each for each in lexicon.entries if each != entry])
-        parser = SymbolicParser(trial)
-        if all(pair.term in _readings(parser, pair) for pair, found in readings.items() if entry in found[pair.term]):
-            lexicon = trial
-            readings |= readings_of(
-                trial, [pair for pair, found in readings.items() if any(entry in used for used in found.values())]
-            )
-    return lexicon
-
-
-def weighed(lexicon: Lexicon, given: Lexicon, readings: dict[Pair, Readings]) -> tuple[Lexicon, list[Pair]]:
-    """The lexicon with a perceptron's weights, which put the pairs' meanings first; and the pairs where they fail."""
-    weights, ambiguous = Counter[Entry](), [pair for pair, found in readings.items() if len(found) > 1]
-    learned = set(lexicon.entries[len(given.entries) :])
-
-    def weight(entry: Entry) -> float:
-        return float(weights[entry]) if entry in learned else entry.weight
-
-    def rival(pair: Pair) -> Counter[Entry] | None:
-        scores = {term: sum(map(weight, used.elements())) for term, used in readings[pair].items()}
-        best = max(scores, key=lambda term: (scores[term], term is not pair.term))
-        return None if best is pair.term else readings[pair][best]
-
-    unclear, best = [pair for pair in ambiguous if rival(pair)], lexicon.entries
-    for _ in range(_PASSES if unclear else 0):
-        for pair in ambiguous:
-            if used := rival(pair):
-                weights.update(readings[pair][pair.term])
-                weights.subtract(used)
-        if len(left := [pair for pair in ambiguous if rival(pair)]) < len(unclear):
-            unclear, best = left, [entry._replace(weight=weight(entry)) for entry in lexicon.entries]
-    return replace(lexicon, entries=best), unclear
-
-
-def mistakes(given: Lexicon, readings: dict[Pair, Readings], unclear: Collection[Pair]) -> Iterator[Pair]:
-    """The pairs that look wrong: a word has a sense that hardly any other pair needs, where its usual one would do."""
-    uses = _uses(readings)
-    uses.update(dict.fromkeys(given.entries, HOMONYM_PAIRS))
-    for pair, found in readings.items():
-        own = found[pair.term]
-        rare = {entry.phrase for entry in own if uses[entry] < HOMONYM_PAIRS}
-        rivals = (used for term, used in found.items() if pair in unclear or symbols_in(term) != symbols_in(pair.term))
-        if any(entry.phrase in rare for used in rivals for entry in used - own):
-            yield pair

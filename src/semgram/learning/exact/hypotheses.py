@@ -62,8 +62,8 @@ class Space:
     def choices(self) -> list[Choice]:
         return list({id(choice): choice for choice in self._choices.values()}.values())
 
-    def knows(self, word: str) -> bool:
-        return word in self.senses or word in self._choices
+    def new_words(self, words: Iterable[str]) -> list[str]:
+        return [word for word in dict.fromkeys(words) if word not in self.senses and word not in self._choices]
 
     def lookup(self, words: Iterable[str], hypothesis: Hypothesis) -> Leaves:
         """The senses of each word under a hypothesis."""

@@ -12,7 +12,7 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.grammar.names import add_names
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.exact.background import Background
-from semgram.learning.exact.checking import mistakes, pruned, readings_of, weighed
+from semgram.learning.exact.checking import Check
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import learned_entries, lexicon_of
 from semgram.learning.exact.naming import Names, basics_of
@@ -90,12 +90,12 @@ class Learner:
             raise LearningError("there are no pairs")
         search = self._finished_search(progress)
         lexicon = lexicon_of(search.space, search.space.simplest(), self._background, self._new_names())
-        readings = readings_of(lexicon, sorted(self._examples, key=simplest_first))
-        if contradicted := next((pair for pair, found in readings.items() if pair.term not in found), None):
+        check = Check(lexicon, len(self._background.lexicon.entries), sorted(self._examples, key=simplest_first))
+        if contradicted := check.contradicted():
             raise self._failure(contradicted)
-        lexicon = pruned(lexicon, self._background.lexicon, readings)
-        lexicon, unclear = weighed(lexicon, self._background.lexicon, readings)
-        if mistake := next(mistakes(self._background.lexicon, readings, set(unclear)), None):
+        check.prune()
+        lexicon, unclear = check.weighed()
+        if mistake := next(check.mistakes(set(unclear)), None):
             raise self._failure(mistake)
         notes = []
         if words := self._undetermined(search):
@@ -113,7 +113,7 @@ class Learner:
             if not (defeat := next(search.run(), None) or search.next_waiting()):
                 return search
             is_last = defeat in failures or len(failures) == _REPLAYS or search.inference.steps > _REPLAY_STEPS
-            failures.setdefault(defeat, self._failure(defeat, len(search.new_words(defeat))))
+            failures.setdefault(defeat, self._failure(defeat, len(search.space.new_words(defeat.words))))
             if is_last:
                 raise next(iter(failures.values()))
 
