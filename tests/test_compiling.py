@@ -16,15 +16,14 @@ CALLED = "from semgram.parsing.kernel import inner\nchange = inner(lambda x: x +
 @pytest.fixture
 def outcome(write, tmp_path):
     """What a kernel in a read-only folder prints, and how often it says that it is compiled."""
+    script = write("script.py", SCRIPT)
     write("__pycache__", "")  # a file in the place of a folder stops root from writing too
 
     def run(cache_folder, added=1):
         write("called.py", CALLED.format(added))
         environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
         environment |= dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path / cache_folder))
-        done = subprocess.run(
-            [sys.executable, write("script.py", SCRIPT)], capture_output=True, text=True, env=environment
-        )
+        done = subprocess.run([sys.executable, script], capture_output=True, text=True, env=environment)
         return done.stdout, done.stderr.count("Compiling")
 
     return run
