@@ -112,10 +112,11 @@ def test_the_papers_lexicon_is_learned_from_its_pairs():
             "John and Mary runs : run(john) & run(mary)",
             "Mary and Paul sleeps : sleep(mary) & sleep(paul)\nMary sleeps and runs : sleep(mary) & run(mary)",
         ),
+        ("John's dog runs : run(dog(john))\nMary's cat runs : run(cat(mary))", "Paul's cat sleeps : sleep(cat(paul))"),
         ("John sees himself : see(john,john)", "Paul loves himself : love(paul,paul)"),
         ("John gives Mary to Paul : give(john,mary,paul)", "Paul gives John to Mary : give(paul,john,mary)"),
     ],
-    ids=["adjective", "object", "two-frames", "homonym", "conjunction", "reflexive", "empty-word"],
+    ids=["adjective", "object", "two-frames", "homonym", "conjunction", "clitic", "reflexive", "empty-word"],
 )
 def test_a_construction_is_learned_from_a_few_pairs(more, unseen):
     grammar = learn(FRAGMENT + more)

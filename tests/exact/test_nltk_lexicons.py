@@ -85,6 +85,13 @@ def test_stray_text_is_an_error_with_line_and_column(run, write, line, column, c
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize("rules", ["application", "lambek"])
+@pytest.mark.parametrize("sentence", ["Ann's goat", "Ann’s goat", "Ann 's goat"])
+def test_a_clitic_can_have_an_entry(grammar_of, rules, sentence):
+    grammar = grammar_of(":- S, NP, N\nAnn => NP {ann}\n's => (S/N)\\NP {\\x y.of(y,x)}\ngoat => N {goat}")
+    assert grammar.with_rules(rules).parse(sentence).meaning == "of(goat,ann)"
+
+
 def test_families_that_keep_doubling_are_refused(grammar_of):
     families = "".join(f"F{size + 1} :: F{size}/F{size}\n" for size in range(60))
     with pytest.raises(semgram.LimitError):

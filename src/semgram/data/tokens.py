@@ -54,4 +54,6 @@ def is_punctuation(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.casefold()).translate(_PLAIN_MARKS).replace(" ", "") or text
+    """A clitic loses its apostrophe, since an entry for `'s` and the `'s` of "Ann 's" have a mark in its place."""
+    folded = unicodedata.normalize("NFKC", text.casefold()).translate(_PLAIN_MARKS).replace(" ", "")
+    return folded.removeprefix("'") or folded or text
