@@ -1,8 +1,11 @@
+import gc
 import json
 import os
 
 import pytest
 from helpers import FARM_PAIRS, run_apart
+
+from semgram import cli
 
 
 def test_learn_writes_a_grammar_and_says_so_on_standard_error(run, tmp_path):
@@ -109,3 +112,11 @@ def test_every_command_is_listed_and_has_help(run):
     listed = [line.split()[0] for line in run("--help").stdout.partition("Commands:\n")[2].splitlines()]
     assert {"learn", "parse", "eval", "show", "export"} <= set(listed)
     assert all(run(command, "--help").exit_code == 0 for command in listed)
+
+
+def test_a_fault_of_our_own_is_reported_without_a_traceback(monkeypatch, capsys):
+    monkeypatch.setattr(cli, "semgram", lambda prog_name: 1 / 0)
+    monkeypatch.setattr(gc, "set_threshold", lambda count: None)
+    with pytest.raises(SystemExit, match="2"):
+        cli.main()
+    assert "a fault in semgram: ZeroDivisionError" in capsys.readouterr().err

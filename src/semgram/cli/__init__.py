@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import sys
 
 import click
 
@@ -67,4 +68,10 @@ def semgram() -> None:
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # spares Python a last search through all of numba and the grammar
-    semgram(prog_name="semgram")
+    try:
+        semgram(prog_name="semgram")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        tell(f"error: a fault in semgram: {error!r}. To see where, run it with PYTHONDEVMODE=1.")
+        sys.exit(BAD_INPUT)

@@ -79,7 +79,7 @@ class Sexpr(Notation):
         return self.call(head, arguments)
 
     def _write(self, term: Term, ranks: Ranks) -> str:
-        taken = {symbol.label for symbol in term.symbols()}
+        taken = {symbol.label.partition(":")[0] for symbol in term.symbols()}
         names = (name for number in count() if (name := f"{self.variable}{number}") not in taken)
         return self._text(term, (), names, ranks)
 
