@@ -60,9 +60,9 @@ def test_the_page_runs_as_shown(page, run, tmp_path, monkeypatch):
         if title:
             Path(title).write_text(text, encoding="utf-8")
         elif language == "pycon":
-            session = doctest.DocTestParser().get_doctest(text, names, page, page, 0)
+            session = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
+            session.globs = names  # a copy would leave earlier blocks' functions with stale names
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(session, clear_globs=False).failed
-            names = session.globs
         for command, shown in COMMAND.findall(text) if language == "console" else ():
             status, output = execute(command, run)
             is_as_shown = doctest.OutputChecker().check_output(timeless(shown), timeless(output), FLAGS)

@@ -191,6 +191,12 @@ def test_open_text_and_numbers_are_copied(grammar_of):
     assert not grammar.generate('add(1,"two\\nlines")')
 
 
+def test_decimals_take_the_mark_of_the_language(grammar_of):
+    grammar = grammar_of('open <n> number 0 {"language": "de"}\n<n> => N {@}\nauf => S/N {\\n.set(n)}\n')
+    assert grammar.generate("set(2.125)").sentence == "auf 2,125"
+    assert grammar.evaluate(list(grammar.sample(5))).exact_match == 1
+
+
 @pytest.mark.parametrize(
     "written",
     [

@@ -41,6 +41,11 @@ def number_spans(words: Sequence[str], language: str, known: Container[str] = ()
     return [(start, end, number(value)) for start, end, value in sorted(spans)]
 
 
+def in_digits(value: str, language: str) -> str:
+    """A number as a sentence in the language writes it."""
+    return value.replace(".", _decimal_mark(language)) if language in LANGUAGES else value
+
+
 def choose_language(pairs: Iterable[tuple[Sequence[str], Term]]) -> str:
     """The language whose words explain the most numbers in the meanings that digits do not.
 

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from semgram.data.numbers import number_spans
+from semgram.data.tokens import plain_words
 from semgram.errors import LimitError
 from semgram.generation.facts import Facts
 from semgram.generation.fluency import Joins, Token
@@ -30,7 +32,7 @@ _MAX_ENTRIES = 60
 _DECAY = 0.85  # without counts, how much less likely each argument is at each level down
 _FLATTENING = 0.7  # counts are raised to this power, so that rare constructions come up more often
 _WIDTH, _BREADTH = 2, 50
-_NUMBERS = range(1, 101)
+_NUMBERS = list(map(str, range(1, 101)))
 
 
 class Pair(NamedTuple):
@@ -141,7 +143,10 @@ class Sampler:
             names[name.family, False].append(name)
         for opening in lexicon.openings:
             values = [event[2] for event in sorted(lexicon.usage) if event[:2] == (Counted.VALUE, opening.family)]
-            values = values or list(map(str, _NUMBERS)) * (opening.accepts == NUMBER)
+            if opening.accepts == NUMBER:
+                values = [
+                    each for each in values if number_spans(plain_words(each), opening.style.language)
+                ] or _NUMBERS
             names[opening.family, True] += [Name(each, opening.family, filler_of(opening, each)) for each in values]
         for (family, is_copied), members in names.items():
             for frame in self.stock.frames.get(family, ()) if members else ():

@@ -2,7 +2,7 @@
 
 from os.path import commonprefix
 
-from semgram.data.numbers import number_spans
+from semgram.data.numbers import in_digits, number_spans
 from semgram.data.tokens import plain_words
 from semgram.grammar.lexicon import CASES, NUMBER, TEXT, Opening, Style
 from semgram.terms import Kind, Term, constant, string
@@ -26,7 +26,7 @@ def phrase_of(opening: Opening, symbol: Term) -> str | None:
     if (opening.accepts == NUMBER) != (symbol.kind is Kind.NUMBER):
         return None
     if opening.accepts == NUMBER:
-        return symbol.label
+        return in_digits(symbol.label, style.language)
     stem = symbol.label.removeprefix(style.prefix).removesuffix(style.suffix)
     phrase = (stem.lower() if style.case == "upper" else stem).replace(style.space, " ") + style.ending
     return phrase if stem.strip() and filler_of(opening, phrase) is symbol else None
