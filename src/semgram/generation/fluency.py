@@ -81,12 +81,13 @@ class Fluency:
         weights = (each.weight for some in (lexicon.entries, lexicon.rules, lexicon.starts) for each in some)
         self._heaviest = 0.0 if self.is_learned else max(0.0, *weights)
         self.link = lru_cache(maxsize=1 << 16)(self._link)
+        self.score = lru_cache(maxsize=1 << 14)(self._score)
         self.affinity = lru_cache(maxsize=1 << 16)(self._affinity)
         self.joins = lru_cache(maxsize=1 << 16)(self._joins)
         self.phrasings = lru_cache(maxsize=1 << 14)(self._phrasings)
         self._usual_gaps = lru_cache(maxsize=1 << 14)(self._commonest_gaps)
 
-    def score(self, choice: Choice) -> float:
+    def _score(self, choice: Choice) -> float:
         """The score of a choice with its best phrase."""
         return self.phrasings(choice)[0].score if choice.phrases else choice.weight - self._heaviest
 

@@ -20,7 +20,7 @@ Parse = Callable[..., Result]  # as `Grammar.parse`
 _PLANS, _MARGIN = 3, 6.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
 _FIRST_SHARE = 30
-_PATIENCE = 25  # sentences that parse to something else, before the generator gives up
+_PATIENCE = 15  # sentences that parse to something else, before the generator gives up
 _IDLENESS, _MAX_IDLENESS = 3, 30
 
 

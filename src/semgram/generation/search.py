@@ -87,9 +87,10 @@ class Search:
         self._fitting: dict[tuple[Category, Part], list[_Way]] = {}
         self._estimates: dict[Term, float] = {}
         for choice in self.choices:
+            share = (fluency.score(choice) + _USUAL_LINK * fluency.is_learned) / (len(choice.symbols) or 1)
             for symbol in choice.symbols:
-                share = (fluency.score(choice) + _USUAL_LINK * fluency.is_learned) / len(choice.symbols)
-                self._estimates[symbol] = max(share, self._estimates.get(symbol, share))
+                if share > self._estimates.get(symbol, -math.inf):
+                    self._estimates[symbol] = share
         self._root = self._goal(_Need(SENTENCE, Part(meaning)))
 
     def next_plans(self, wanted: int, margin: float) -> list[Plan]:
@@ -162,8 +163,9 @@ class Search:
 
     def _all_ways(self, category: Category) -> list[_Way]:
         if category not in self._ways:
+            score, estimate = self.fluency.score, self._estimates.__getitem__
             self._ways[category] = [
-                _Way(choice, slots, self.fluency.score(choice), math.fsum(map(self._estimate, choice.symbols)))
+                _Way(choice, slots, score(choice), math.fsum(map(estimate, choice.symbols)))
                 for choice in self.choices
                 for slots in slots_for(choice.category, category)
             ]

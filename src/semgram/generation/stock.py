@@ -33,19 +33,15 @@ class Choice:
     weight: float = 0.0  # of a rule or start
     is_copied: bool = False  # the phrase is the meaning's own text
 
+    def __post_init__(self) -> None:
+        own, filler = symbols_in(self.template), self.filler
+        self.symbols = own - {FILLER} | symbols_in(filler) if filler else own
+        # A term of the same structure, which many choices share.
+        self.shape = self.template if not filler or filler.is_symbol else self.term
+
     @cached_property
     def term(self) -> Term:
         return fill(self.template, {FILLER: self.filler}) if self.filler else self.template
-
-    @cached_property
-    def shape(self) -> Term:
-        """A term with the same structure, which many choices share."""
-        return self.template if not self.filler or self.filler.is_symbol else self.term
-
-    @cached_property
-    def symbols(self) -> frozenset[Term]:
-        own = symbols_in(self.template)
-        return own - {FILLER} | symbols_in(self.filler) if self.filler else own
 
     @cached_property
     def tag(self) -> str:
