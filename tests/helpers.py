@@ -63,7 +63,8 @@ def any_terms(draw, depth=3, bound=0):
     named = st.builds(
         lambda make, name: make(name),
         st.sampled_from([terms.constant, terms.constant, terms.string, terms.role, terms.quantifier]),
-        st.sampled_from(["x", "P", "goat", "all", "exists", "-", "=", "->", "12", "and"]) | texts.filter(bool),
+        st.sampled_from(["x", "P", "goat", "all", "exists", "-", "=", "->", "12", "6'", "5°", "and"])
+        | texts.filter(bool),
     )
     variables = [st.integers(0, bound - 1).map(terms.variable)] if bound else []
     leaves = st.one_of(named, numbers, *variables)

@@ -1,3 +1,4 @@
+import json
 import re
 
 import lark
@@ -14,6 +15,10 @@ from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.notations import LOGIC, NOTATIONS, choose_notation
 
 FORMATS = ["lark", "gbnf"]
+JSON_VALUES = st.recursive(
+    st.sampled_from([None, True, 1, -2.5, "", *AWKWARD]),
+    lambda values: st.lists(values, max_size=3) | st.dictionaries(st.sampled_from(["", *AWKWARD]), values, max_size=8),
+)
 
 # For each notation: meanings as people type them, then texts that they do not license.
 CORPORA = {
@@ -24,6 +29,7 @@ CORPORA = {
             "run(ann) & -run(bob) | (run(cy) ∧ run(ann))",
             r"the(\x:e.man(x), \P x.P(x))",
             "say('hi there', -18.5)",
+            "doubt((run(ann) & run(bob)))",
         ],
         ["run(ann", "fly(ann)", "run(ann,bob)", "all x.", "run(ann) &", ""],
     ),
@@ -160,6 +166,14 @@ def test_awkward_text_stays_text(to):
     matcher = matcher_of(grammar.export(to), to)
     assert all(accepts(matcher, LOGIC.write(meaning)) for meaning in meanings)
     assert not accepts(matcher, 'say("other")')
+
+
+@pytest.mark.parametrize("to", FORMATS)
+@settings(max_examples=25)
+@given(st.lists(JSON_VALUES.map(json.dumps), min_size=1, max_size=3))
+def test_any_json_values_are_accepted(to, texts):
+    matcher = matcher_of(grammar_with(texts, "json").export(to), to)
+    assert all(accepts(matcher, text) for text in texts)
 
 
 def test_a_lexicon_without_a_sentence_is_refused(grammar_of):

@@ -50,7 +50,7 @@ def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bo
     )
     for line in (
         *report.notes,
-        *_listed("Set aside as too long", report.set_aside),
+        *_listed("Set aside as too long, or empty", report.set_aside),
         *_listed("Not explained by the grammar, so worth checking", report.unexplained),
     ):
         tell(line)

@@ -72,10 +72,7 @@ class _Writer:
     characters: Callable[[str], str]
 
     def options(self, pattern: Pattern) -> str:
-        if not isinstance(pattern, Choice):
-            return self.sequence(pattern)
-        text = " | ".join(self.sequence(option) for option in pattern.options if option != ())
-        return f"({text})?" if () in pattern.options else text
+        return " | ".join(map(self.sequence, pattern.options if isinstance(pattern, Choice) else [pattern]))
 
     def sequence(self, pattern: Pattern) -> str:
         return " ".join(map(self.item, pattern)) if isinstance(pattern, tuple) else self.item(pattern)
@@ -88,8 +85,6 @@ class _Writer:
                 return self.name(name)
             case Characters(members):
                 return self.characters(members)
-            case Repeat(Repeat() as inner, mark):
-                return f"({self.item(inner)}){mark}"
             case Repeat(inner, mark):
                 return self.item(inner) + mark
         return f"({self.options(pattern)})"

@@ -47,7 +47,7 @@ _LETTERS = r"(?:(?![λ∀∃∧∨¬→↔≠])[\w\u0080-\U0010ffff](?<!\s))"
 _TYPE = r"(?:\w+|<[\w<>,*]*>)"
 _NAME = rf"{_LETTERS}+'*(?::{_TYPE})?"
 _QUOTED_NAME = r"(?<!\\)`(?:[^`\\]|\\.)*`"
-TOKEN = re.compile(rf"{NUMBER}(?![\w:])|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|\S")
+TOKEN = re.compile(rf"{NUMBER}(?![:']|{_LETTERS})|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|\S")
 _is_name = re.compile(rf"(?!{NUMBER}$){_NAME}").fullmatch
 
 NOT, EQUALS, IMPLIES, IFF = map(constant, ("-", "=", "->", "<->"))

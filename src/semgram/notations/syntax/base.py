@@ -123,8 +123,7 @@ class Syntax(ABC, Generic[_Notation]):
     def spread(self, slot: Slot, comma: Pattern) -> Pattern:
         """What stands in the slot, with a bag of arguments as a list."""
         bags = [shape for shape in self.shapes(slot) if is_bag(shape, ARGUMENTS)]
-        single = self.any_of([shape for shape in self.shapes(slot) if shape not in bags], slot)
-        return either(single, *(self.listed(bag, comma) for bag in bags))
+        return either(self.at(slot), *(self.listed(bag, comma) for bag in bags))
 
     def symbol(self, head: Term) -> Pattern:
         """Any symbol of the head's class."""

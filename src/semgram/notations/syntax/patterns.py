@@ -58,16 +58,23 @@ def pruned(pattern: Pattern, live: Mapping[str, Pattern]) -> Pattern:
         case Rule(name):
             return live.get(name, NOTHING)
         case Choice(options):
-            return either(*(pruned(option, live) for option in options))
+            kept = [pruned(option, live) for option in options]
+            return _repeated(either(*filter(None, kept)), "?") if () in kept else either(*kept)
         case Repeat(item, mark):
-            if (item := pruned(item, live)) == NOTHING:
-                return NOTHING if mark == "+" else ()
-            return Repeat(item, mark) if item else ()
+            return _repeated(pruned(item, live), mark)
         case tuple():
             items = [pruned(item, live) for item in pattern]
             flat = tuple(each for item in items if item for each in (item if isinstance(item, tuple) else [item]))
             return NOTHING if NOTHING in flat else flat[0] if len(flat) == 1 else flat
     return pattern or ()
+
+
+def _repeated(item: Pattern, mark: str) -> Pattern:
+    if item == NOTHING or not item:
+        return item if mark == "+" else ()
+    if isinstance(item, Repeat):
+        return item if item.mark == mark else Repeat(item.item, "*")
+    return Repeat(item, mark)
 
 
 def rules_in(pattern: Pattern) -> list[str]:
