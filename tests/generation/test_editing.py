@@ -8,6 +8,7 @@ from helpers import GOATS, term
 from languages import Language
 
 import semgram
+from semgram.grammar.renaming import named_after
 
 PAIRS = Path(__file__).parents[2] / "examples" / "farm.tsv"
 SEED = r"""
@@ -157,3 +158,13 @@ def test_words_held_out_of_a_random_language(seed):
     known, new = ([pair for pair in pairs if (word in pair[0].split()) == has] for has in (False, True))
     grammar = semgram.learn(known, learner="exact").teach(*min(new, key=lambda pair: len(pair[0])))
     assert grammar.evaluate(new).exact_match == 1
+
+
+def test_renaming_categories_changes_no_parse(learned, grammar_of):
+    model = grammar_of("ann => N {ann}\nbob => N {bob}\ngoat => Noun {\\x.goat(x)}\nruns => T\\N {\\x.run(x)}\n")
+    renamed = semgram.Grammar(named_after(learned.lexicon, model.lexicon))
+    assert ("goat", "Noun") in {entry[:2] for entry in renamed.lexicon.entries}
+    for sentence in ("no hungry dog feeds every hen", "a goat sees Ann", "Bob a chases"):
+        before, after = (grammar.parse(sentence, best=3, min_confidence=0).readings for grammar in (learned, renamed))
+        assert [each.meaning for each in after] == [each.meaning for each in before]
+        assert [each.confidence for each in after] == pytest.approx([each.confidence for each in before])

@@ -4,6 +4,7 @@ import json
 from itertools import permutations
 
 import pytest
+from corpora import Task
 from helpers import FARM_PAIRS, GOATS, term
 from languages import RICH, Language
 
@@ -227,3 +228,10 @@ def test_a_script_without_spaces_gets_none():
         (f"{a}{v}{b}。", f"{verbs[v]}({animals[a]},{animals[b]})") for v in verbs for a, b in permutations(animals, 2)
     ]
     assert semgram.learn(pairs[1:]).generate(pairs[0][1]).sentence == pairs[0][0]
+
+
+def test_the_benchmark_counts_only_what_parses_back():
+    benchmark = pytest.importorskip("generation", exc_type=ImportError)
+    pairs = [tuple(line.split("\t")[:2]) for line in FARM_PAIRS.read_text().splitlines()]
+    row = benchmark.measure("farm", Task(pairs, [pairs[0], ("no such thing", '"a string"')]))
+    assert row[:3] == ["`farm`", "2", "50.0"]

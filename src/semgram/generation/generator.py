@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
+from typing import NamedTuple
 
 from semgram.errors import LimitError
 from semgram.generation.fluency import Fluency
@@ -19,9 +20,12 @@ Parse = Callable[..., Result]  # as `Grammar.parse`
 
 _PLANS, _MARGIN = 3, 6.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
-_FIRST_SHARE = 30
-_PATIENCE = 15  # sentences that parse to something else, before the generator gives up
 _IDLENESS, _MAX_IDLENESS = 3, 30
+
+
+class _Effort(NamedTuple):
+    steps: int
+    patience: int  # for sentences that parse to something else
 
 
 @dataclass(frozen=True)
@@ -50,22 +54,23 @@ class Generator:
         """Most meanings need no guesses, and are found much sooner without them."""
         choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Result]()
         if self.fluency.is_learned and not _unsaid(meaning, choices):
-            first = self._attempt(meaning, choices, best, parsed, MAX_GENERATION_STEPS // _FIRST_SHARE)
+            first = self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS // 30, 10))
             if len(first.sentences) == best:
                 return first
         choices = self.stock.choices_for(meaning)
         if missing := _unsaid(meaning, choices):
             return Generation(reason=f"no words for: {', '.join(missing[:10])}")
-        return self._attempt(meaning, choices, best, parsed, MAX_GENERATION_STEPS)
+        return self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS, 40))
 
     def _attempt(
-        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Result], steps: int
+        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Result], effort: _Effort
     ) -> Generation:
         """`parsed` has the sentences that were tried before, and takes those that are tried now."""
         sentences = [sentence for sentence, result in parsed.items() if result.term is meaning]
-        patience, reason = len(parsed) + _PATIENCE, "the entries do not combine into this meaning"
+        patience, reason = len(parsed) + effort.patience, "the entries do not combine into this meaning"
         try:
-            search = Search(meaning, choices, self.stock, self.fluency, min(_IDLENESS + best, _MAX_IDLENESS), steps)
+            idleness = min(_IDLENESS + best, _MAX_IDLENESS)
+            search = Search(meaning, choices, self.stock, self.fluency, idleness, effort.steps)
             for sentence in self._candidates(search, best):
                 if sentence not in parsed:
                     parsed[sentence] = self.parse(sentence)
