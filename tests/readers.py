@@ -4,6 +4,7 @@ import tempfile
 import unicodedata
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from helpers import GOATS
@@ -16,6 +17,7 @@ from semgram.grammar.tree_file import read_rules, write_rules
 from semgram.grammar.tree_text import read_phrase, write_phrase
 from semgram.learning.sources import read_corpus
 from semgram.notations import LOGIC, NOTATIONS
+from semgram.trees import TreeGrammar
 
 MEANINGS = {
     "logic": [r"all x.(man(x) -> -run(x,'a',1.5) & (\P y:e.P(y))(f) | x != `b c`)", "{a, :b([c, ^d(@)]), e{f, g}}"],
@@ -54,6 +56,14 @@ saw => V {\y x.see(x,y)} # a comment
 and => var\var/var
 """
 TREE_GRAMMAR = 'start I\nI -> C(A)  # a comment\nC(x1) -> C(c(x1, x1)) | x1\nA -> b(A) | "a b"\n'
+PAIR_GRAMMAR = """semgram tree grammar 1
+unfinished "why"
+start I
+I -> N@2 is V by N@1 ; V(N@1, N@2) | `I` ; `x1`(1)
+V(x1, x2) -> seen ; see(x1, x2) | V and V ; and(V(x1, x2), V(x2, x1))
+N -> ann ; ann | N ; N
+end
+"""
 PAIRS = {
     ".tsv": 'sentence\tmeaning\tlabel\nAnn runs\t"run(ann,1)"\ta\n',
     ".csv": 'sep=;\ntext;meaning\n"Ann; runs";run(ann)\n',
@@ -81,8 +91,10 @@ def check_lexicon(read, text):
 
 
 def check_tree_grammar(text):
-    written = write_rules(read_rules(text))
-    assert write_rules(read_rules(written)) == written
+    rules = read_rules(text)
+    assert read_rules(write_rules(rules)) == rules
+    grammar = TreeGrammar(rules)
+    assert all(member in grammar for member in islice(grammar.members(5, 5), 5))
 
 
 def check_tree(text):
@@ -101,7 +113,7 @@ READERS = {
     **{f"pairs{suffix}": (partial(check_pairs, suffix), [sample]) for suffix, sample in PAIRS.items()},
     "lexicon": (partial(check_lexicon, read_lexicon), [LEXICON, GOATS]),
     "nltk": (partial(check_lexicon, read_nltk), [NLTK_LEXICON]),
-    "tree-grammar": (check_tree_grammar, [TREE_GRAMMAR]),
+    "tree-grammar": (check_tree_grammar, [TREE_GRAMMAR, PAIR_GRAMMAR]),
     "tree": (check_tree, ['c(b(a), "a b")', "Ann runs\trun(ann)"]),
 }
 

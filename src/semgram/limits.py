@@ -16,7 +16,7 @@ MAX_TERM_SIZE = 20_000
 
 # Tree grammars. docs/trees.md lists these.
 MAX_EXAMPLE_SIZE = 5_000
-MAX_LEARNING_STEPS = 15_000_000  # for one example
+MAX_LEARNING_STEPS = 12_000_000  # for one example
 MAX_PAIR_WORDS = 100
 MAX_RULE_DEPTH = 200  # also of an example to learn from, which may become a rule
 MAX_STAGE_STEPS = 2_500_000

@@ -90,12 +90,16 @@ def test_nonterminals_avoid_the_names_of_symbols():
     assert language(learned, 9) == language(target, 9)
 
 
+def is_prime(tree):
+    return (count := tree.count("s")) > 1 and all(count % factor for factor in range(2, count))
+
+
 def test_a_language_outside_the_class_ends_with_a_warning(monkeypatch, caplog):
     monkeypatch.setattr("semgram.learning.distributional.learner._STEPS_BEYOND_EXAMPLES", 20_000)
-    examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7)]
-    learned = trees.learn(examples, lambda tree: tree.count("s") in (2, 3, 5, 7, 11, 13), r=0, q=0)
-    assert all(example in learned for example in examples)
-    assert all(member.count("s") in (2, 3, 5, 7, 11, 13) for member in learned.members(30))
+    examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7, 11, 13)]
+    learned = trees.learn(examples, is_prime)
+    assert all(example in learned for example in examples) and all(map(is_prime, learned.members(30)))
+    assert "which the oracle accepts" in caplog.text
 
 
 def test_bounds_that_are_too_tight_end_with_an_unfinished_grammar(monkeypatch):

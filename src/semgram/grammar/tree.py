@@ -12,6 +12,8 @@ from semgram.terms.term import make
 
 Words = tuple[str, ...]
 
+_SHALLOW = 200  # the size of a term that is safe to recurse on
+
 
 class Phrase(NamedTuple):
     words: Words
@@ -58,6 +60,8 @@ def replaced(tree: Term, old: Term, new: Term) -> Term:
 @lru_cache(maxsize=1 << 16)
 def size(tree: Term) -> int:
     """The number of nodes, variables included."""
+    if tree.size < _SHALLOW:
+        return 1 + sum([size(child) for child in tree.children[1:]])
     sizes: dict[Term, int] = {}
     for subtree in subtrees(tree):
         sizes[subtree] = 1 + sum([sizes[child] for child in subtree.children[1:]])

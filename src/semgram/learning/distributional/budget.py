@@ -35,6 +35,8 @@ class Budget:
         outer, self._last_step = self._last_step, min(self._last_step, self.steps + steps)
         try:
             yield
+        except RecursionError:
+            raise TooManySteps from None
         finally:
             self._last_step = outer
 

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import TIMEOUT_MAX
 from typing import Self
 
-from semgram.errors import OracleError
+from semgram.errors import OracleError, SemgramError
 from semgram.grammar.tree_text import shortened
 from semgram.learning.distributional.oracle import read_answer
 
@@ -21,6 +22,8 @@ class CommandOracle:
     """Starts a shell command for the length of a `with` block, and is called as any other oracle is."""
 
     def __init__(self, command: str, timeout: float = TIMEOUT) -> None:
+        if not 0 < timeout <= TIMEOUT_MAX:
+            raise SemgramError("the oracle's timeout must be a positive number of seconds")
         self.command, self.timeout = command, timeout
 
     def __enter__(self) -> Self:

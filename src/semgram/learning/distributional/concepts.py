@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from itertools import chain, combinations, islice, zip_longest
+from math import comb
 from operator import and_
 
-from semgram.grammar.tree import Phrase, copies, size, substrings, weight
+from semgram.grammar.tree import Phrase, copies, size, substrings, subtrees, weight
 from semgram.learning.distributional.alignment import Alignment
 from semgram.learning.distributional.budget import Budget
 from semgram.learning.distributional.pieces import Environment, sites
@@ -81,11 +82,12 @@ def _pieces(
     for number, example in enumerate(dict.fromkeys(evidence.sources + evidence.goals)):
         has_room = number < len(evidence.sources) or len(partners) < _MANY_STUBS * stage.partners
         words = example.words
+        budget.spend(comb(len(list(subtrees(example.tree))), rank) // 4)  # before the sites take the memory
         spans = [(start, end) for start, end in substrings(words) if end - start <= stage.weight]
         for site in sites(example, rank, in_any_order=stage.partners > 1):
-            budget.spend()
+            budget.spend(1 + len(site.subtree.children) // 4)
             for tree in site.stubs(1 if stage.is_linear else stage.p, stage.weight):
-                budget.spend(len(spans))
+                budget.spend(len(spans) + size(example.tree) // 2)
                 for start, end in spans:
                     stub = Phrase(words[start:end], tree)
                     if stub in partners or (has_room and alignment.admits(*stub)):

@@ -14,6 +14,7 @@ from semgram.terms import Term
 
 _COPIES = 8
 _HIGHEST_RANK = 2
+_LARGEST = 100  # nodes in an example that is cut
 _PIECES = 1000  # of each rank, after which no further example is cut
 _WAYS = 2  # to cut one site
 
@@ -24,7 +25,7 @@ def analogies(examples: Sequence[Phrase], alignment: Alignment, count: int) -> I
     for rank in range(_HIGHEST_RANK + 1):
         halves: dict[tuple[Environment, Phrase], None] = {}
         for example in examples:
-            if len(halves) < _PIECES:
+            if len(halves) < _PIECES and size(example.tree) <= _LARGEST:
                 halves |= dict.fromkeys(islice(_halves(example, rank, alignment), _PIECES))
         stubs, environments = defaultdict[Environment, list[Phrase]](list), defaultdict[Phrase, list[Environment]](list)
         for environment, stub in halves:
@@ -55,12 +56,11 @@ def _ways(tree: Term, arguments: tuple[Term, ...]) -> list[Term]:
 
 
 def reductions(example: Phrase, alignment: Alignment, budget: Budget) -> Iterator[Phrase]:
-    """The example with one subtree replaced by a part of itself and, in a pair, without a run of its words."""
-    words = example.words
+    """The example with a subtree replaced by a part of itself, and a pair without a run of words; large cuts first."""
+    words, tree = example
     sentences = [words[:start] + words[end:] for start, end in substrings(words) if not 0 < len(words) == end - start]
-    for outer in subtrees(example.tree):
-        for inner in subtrees(outer):
-            if inner is not outer:
-                budget.spend(len(sentences) + size(example.tree) // 4)
-                tree = replaced(example.tree, outer, inner)
-                yield from (Phrase(sentence, tree) for sentence in sentences if alignment.admits(sentence, tree))
+    cuts = [(outer, inner) for outer in subtrees(tree) for inner in subtrees(outer) if inner is not outer]
+    for outer, inner in sorted(cuts, key=lambda cut: cut[1].size - cut[0].size):
+        budget.spend(len(sentences) + size(tree) // 4)
+        smaller = replaced(tree, outer, inner)
+        yield from (Phrase(sentence, smaller) for sentence in sentences[::-1] if alignment.admits(sentence, smaller))

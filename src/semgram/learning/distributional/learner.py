@@ -61,7 +61,8 @@ class Learner:
         try:
             for example, place in examples.items():
                 if not self.budget.ask(example):
-                    raise OracleError(f"the oracle rejects the example {describe(example)}", place)
+                    judge = "a saved answer" if example in self.budget.oracle.saved else "the oracle"
+                    raise OracleError(f"{judge} rejects the example {describe(example)}", place)
             self._note(examples)
             if settled_at == self._effort and all(map(self._derives, examples)):
                 self._settled_at = settled_at
@@ -100,7 +101,7 @@ class Learner:
         try:
             with self.budget.allowing(_STEPS_BEYOND_EXAMPLES):
                 while True:
-                    if missed := self._missed(self._examples) or self._found() or self._explored():
+                    if missed := self._found() or self._explored():
                         self._explain(missed)
                         continue
                     rules = self._rules
@@ -154,7 +155,7 @@ class Learner:
         if member in self._shrunk or len(list(subtrees(member.tree))) <= _SMALL:
             return False
         self._shrunk.add(member)
-        smaller = sorted(reductions(member, Alignment(self.budget.oracle.accepted), self.budget), key=_length)
+        smaller = reductions(member, Alignment(self.budget.oracle.accepted), self.budget)
         if found := any(not self._derives(phrase) and self.budget.ask(phrase) for phrase in smaller):
             self._shrunk.remove(member)
         return found

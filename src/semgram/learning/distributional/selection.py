@@ -111,6 +111,7 @@ class _Forest:
         above = defaultdict(int, {goal: 1 << number for number, goal in enumerate(self.goals)})
         is_growing = True
         while is_growing:
+            self.budget.spend(len(self.edges) // _EDGES_PER_STEP)
             is_growing = False
             for entry, _, children in self.edges:
                 for child in children:
