@@ -73,6 +73,7 @@ def test_the_way_that_a_file_is_saved_makes_no_difference(grammar_of, text):
         (r"kid => N {kid} lamb => N {lamb}", 16, "expected the end"),
         ("kid => N lamb => N", 10, "expected the end"),
         ("kid => Noun", 8, "neither a family nor a basic category"),
+        ("kid => N/_P", 11, "neither a family nor a basic category"),
         ("kid => (N/N", 12, "expected ')'"),
         ("kid => N {kid", 14, "expected '}'"),
         ("kid N", 1, "expected an entry"),

@@ -19,7 +19,9 @@ class Slash(NamedTuple):
     argument: Category
 
     def __str__(self) -> str:
-        result, argument = (side if isinstance(side, str) else f"({side})" for side in (self.result, self.argument))
+        # After a slash, the underscore of a name such as `_a` would read as a mark.
+        sides = self.result, self.argument
+        result, argument = (side if isinstance(side, str) and side[0] != "_" else f"({side})" for side in sides)
         return f"{result}{self.direction}{argument}"
 
 

@@ -83,7 +83,7 @@ class _Reader:
                 return Slash(expanded(category.result), category.direction, expanded(category.argument))
             name = bare(category)
             if category != ANY and name not in self.families and name not in self.basics:
-                column = next(found.start() for found in re.finditer(r"\w+", text) if found[0] == name) + 1
+                column = len(re.split(rf"(?<![^\W_]){name}\b", text, maxsplit=1)[0]) + 1
                 raise ReadError(f"{name!r} is neither a family nor a basic category", Place(column=column))
             return self.families.get(name, category)
 

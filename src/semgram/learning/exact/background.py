@@ -9,8 +9,7 @@ from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.unification import VARIABLE_MARK
 from semgram.learning.corpus import Example
 from semgram.learning.exact.senses import Pair, Sense
-
-MAX_WORDS = 40  # in a sentence
+from semgram.limits import MAX_SENTENCE_WORDS
 
 
 class Background:
@@ -34,8 +33,8 @@ class Background:
     def pair(self, example: Example) -> Pair:
         """The example, with each given phrase as one word."""
         tokens, words = self.tokens(example.sentence), []
-        if not 0 < len(tokens) <= MAX_WORDS:
-            raise LearningError(f"the exact learner takes sentences of 1 to {MAX_WORDS} words", example.place)
+        if not 0 < len(tokens) <= MAX_SENTENCE_WORDS:
+            raise LearningError(f"the exact learner takes sentences of 1 to {MAX_SENTENCE_WORDS} words", example.place)
         while tokens:
             phrases = [" ".join([token.word for token in tokens[:end]]) for end in range(self._longest, 1, -1)]
             word = next(filter(self.senses.__contains__, phrases), tokens[0].word)
