@@ -21,7 +21,7 @@ class Slash(NamedTuple):
     def __str__(self) -> str:
         # After a slash, the underscore of a name such as `_a` would read as a mark.
         sides = self.result, self.argument
-        result, argument = (side if isinstance(side, str) and side[0] != "_" else f"({side})" for side in sides)
+        result, argument = (side if isinstance(side, str) and side[:1] != "_" else f"({side})" for side in sides)
         return f"{result}{self.direction}{argument}"
 
 
