@@ -33,6 +33,12 @@ def test_relative_clauses_under_lambek(seed):
     assert_identified(Language(seed, 20, ("adjective", "gap")), 150, rules="lambek")
 
 
+def test_any_order_of_many_pairs_gives_the_same_lexicon():
+    pairs = Language(3, 30, RICH).pairs(200)
+    first, second = (semgram.learn(each, learner="exact").lexicon for each in (pairs, pairs[::-1]))
+    assert first.entries == second.entries
+
+
 def test_one_wrong_pair_among_many_is_the_one_named():
     pairs = Language(0, 40).pairs(200)
     pairs[10] = pairs[10][0], pairs[11][1]

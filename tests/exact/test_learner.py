@@ -218,13 +218,18 @@ def test_the_command_says_which_words_are_undetermined(run, write, tmp_path):
     ("row", "cause"),
     [
         ("a b c d e f : g(h)", "6 of its words are new"),
-        ("? : g(h)", "1 to 40 words"),
-        ("a " * 41 + ": g(h)", "1 to 40"),
+        ("? : g(h)", "1 to 250 words"),
     ],
 )
 def test_a_pair_past_the_bounds_is_named(row, cause):
     with pytest.raises(LearningError, match=f"line 1: .*{cause}"):
         learn(row)
+
+
+def test_a_long_sentence_of_known_words_is_no_obstacle():
+    sentence, meaning = "John thinks " * 45 + "Mary runs", "think(john," * 45 + "run(mary)" + ")" * 45
+    grammar = learn(f"{NAMES}Paul thinks John runs : think(paul,run(john))\n{sentence} : {meaning}")
+    assert grammar.parse(sentence).meaning == meaning
 
 
 def test_names_stand_in_for_each_other():
