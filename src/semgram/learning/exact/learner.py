@@ -39,7 +39,8 @@ class Survivor(NamedTuple):
 class Learner:
     def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
         # While more pairs may come, one that is hard to analyse had better wait than be guessed at.
-        self._background, self._effort = Background(given), Effort(patience, 15_000, FIRST_REPAIR + 1, survivors=32)
+        self._effort = Effort(patience, steps=15_000, stages=FIRST_REPAIR + 1, survivors=32, length=2 * patience + 1)
+        self._background = Background(given)
         self._names = self._new_names()
         self._search = Search(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None

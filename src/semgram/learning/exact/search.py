@@ -50,9 +50,13 @@ class Effort(NamedTuple):
     steps: int
     stages: int
     survivors: float  # beyond the number of hypotheses before
+    length: float  # of a sentence with several new words
+
+    def allows(self, pair: Pair, new_words: int) -> bool:
+        return new_words <= (self.new_words if len(pair.words) <= self.length else min(self.new_words, 1))
 
 
-FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, len(_STAGES), math.inf)
+FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, len(_STAGES), math.inf, math.inf)
 
 
 class Search:
@@ -84,7 +88,7 @@ class Search:
         """Learn from the waiting pairs that have few enough new words. Yield those that kill every hypothesis."""
         while self._queue:
             _, ticket, pair = heapq.heappop(self._queue)
-            if self._tickets[pair] != ticket or len(self.space.new_words(pair.words)) > self.effort.new_words:
+            if self._tickets[pair] != ticket or not self.effort.allows(pair, len(self.space.new_words(pair.words))):
                 continue
             number, steps = self.waiting.pop(pair), self.inference.steps
             if self._learn(pair, _STAGES[number]):
