@@ -108,3 +108,17 @@ def test_work_past_the_limit_is_refused_and_the_grammar_stays_usable(monkeypatch
 def test_the_notebook_display_keeps_text_as_text():
     html = grammar('I -> f(`<script>`, "$a$ & b")')._repr_html_()
     assert "&lt;script&gt;" in html and "<script>" not in html and "&amp; b" in html
+
+
+def test_listing_a_copying_grammar_skips_stubs_that_cannot_fit(monkeypatch):
+    monkeypatch.setattr("semgram.grammar.tree_listing.MAX_TREE_STEPS", 5000)
+    twins = grammar("I -> D(W)", "D(x1) -> f(x1, x1)", "W -> a(W) | b(W) | e")
+    assert len(list(twins.members(21))) == 2**10 - 1
+
+
+def test_the_lexicon_reads_sentences_as_people_type_them():
+    lexicon = grammar(
+        "I -> is N here ? ; here(N) | N , please ; get(N)", "N -> Ann ; Ann | l'eau ; eau(1.5)"
+    ).to_grammar()
+    meanings = [lexicon.parse(sentence).meaning for sentence in ("is Ann here ?", "Is l'eau here?", "Ann, please")]
+    assert meanings == ["here(Ann)", "here(eau(1.5))", "get(Ann)"]

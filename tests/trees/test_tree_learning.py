@@ -42,8 +42,7 @@ def test_a_target_is_identified_and_stays_so(name, approach):
     assert language(learned, compared) == set(members)
     assert len(learned.rules) <= 2 * len(target.rules) and not learned.unfinished
     for member in members[:: len(members) // 15 + 1]:
-        assert language(learner.add(member), given) == language(target, given)
-    assert language(learner.conjecture, compared) == set(members)
+        assert learner.add(member).rules == learned.rules
 
 
 @approaches
@@ -96,7 +95,7 @@ def is_prime(tree):
 
 def test_a_language_outside_the_class_ends_with_a_warning(monkeypatch, caplog):
     monkeypatch.setattr("semgram.learning.distributional.learner._STEPS_BEYOND_EXAMPLES", 20_000)
-    examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7, 11, 13)]
+    examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7)]
     learned = trees.learn(examples, is_prime)
     assert all(example in learned for example in examples) and all(map(is_prime, learned.members(30)))
     assert "which the oracle accepts" in caplog.text

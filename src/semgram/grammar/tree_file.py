@@ -180,7 +180,7 @@ class _Reader:
         tokens: list[str] = []
         if scanner.tokens[end] == ";":
             while not tokens or not scanner.accept(";"):
-                is_word = _is_word(scanner.token) or _is_backquoted(scanner.token)
+                is_word = scanner.token == "," or _is_word(scanner.token) or _is_backquoted(scanner.token)
                 tokens.append(scanner.take() if is_word else scanner.fail("a word"))
         labels: list[str] = []
         tree = scan_tree(scanner, lambda _: self._symbol(scanner, self.ranks[head], labels), MAX_RULE_DEPTH)

@@ -45,6 +45,7 @@ START = Concept(0, (), (), (Environment(),))  # never on a right side
 class Evidence:
     """What the nonterminals are made of."""
 
+    examples: dict[Phrase, None] = field(default_factory=dict)  # all that were given, in order
     sources: list[Phrase] = field(default_factory=list)  # examples that earlier nonterminals did not explain
     goals: list[Phrase] = field(default_factory=list)  # examples that earlier conjectures missed
     refuters: dict[Piece, None] = field(default_factory=dict)  # pieces that showed a rule to be wrong
@@ -79,8 +80,9 @@ def _pieces(
 ) -> tuple[list[Piece], list[Piece]]:
     """The light stubs of the examples, and the lightest environments in which each occurs."""
     partners = defaultdict[Phrase, dict[Environment, None]](dict)
-    for number, example in enumerate(dict.fromkeys(evidence.sources + evidence.goals)):
-        has_room = number < len(evidence.sources) or len(partners) < _MANY_STUBS * stage.partners
+    sources = dict.fromkeys([*evidence.sources, *islice(evidence.examples, stage.examples)])
+    for example in sources | dict.fromkeys(evidence.goals):
+        has_room = example in sources or len(partners) < _MANY_STUBS * stage.partners
         words = example.words
         budget.spend(comb(len(list(subtrees(example.tree))), rank) // 4)  # before the sites take the memory
         spans = [(start, end) for start, end in substrings(words) if end - start <= stage.weight]

@@ -29,9 +29,10 @@ from semgram.limits import MAX_LEARNING_STEPS
 if TYPE_CHECKING:
     from semgram.learning.corpus import Progress
 
-_GUESSES = 150
+_GUESSES = 150  # of each kind, in a round of exploring
+_MISSES = 12  # among which the next goals are chosen
 _POLISHES = 3
-_SHORTEST = 30
+_SHORTEST = 30  # members that analogies start from, besides the goals
 _SMALL = 8  # distinct subtrees of an example that is not worth shrinking
 _STEPS_BEYOND_EXAMPLES = 2_000_000
 
@@ -40,9 +41,8 @@ _log = logging.getLogger(__name__)
 
 class Learner:
     def __init__(self, budget: Budget, is_primal: bool, bounds: Bounds, progress: "Progress | None" = None) -> None:
-        self._progress = progress
-        self.budget, self._search = budget, Search(bounds, is_primal, budget)
-        self._examples: dict[Phrase, None] = {}
+        self.budget, self._search, self._progress = budget, Search(bounds, is_primal, budget), progress
+        self._examples = self._search.evidence.examples
         self._longest = self._most_parts = 0
         self._shrunk: set[Phrase] = set()
         self._rules: list[Candidate] = []  # always the latest that the oracle did not refute
@@ -67,8 +67,9 @@ class Learner:
             if settled_at == self._effort and all(map(self._derives, examples)):
                 self._settled_at = settled_at
                 return
+            settled = self._rules if settled_at else None
             self._cover_examples()
-            self._generalise()
+            self._generalise(settled)
             self._settled_at = self._effort
         except Exhausted as reason:
             unfinished = str(reason)
@@ -90,13 +91,16 @@ class Learner:
     def _cover_examples(self) -> None:
         with self.budget.allowing(MAX_LEARNING_STEPS):
             self._adopt(self._rules)
-        while hardest := self._missed(self._examples):
+        while missed := self._missed(self._examples):
             with self.budget.allowing(MAX_LEARNING_STEPS):
-                while not self._derives(hardest[0]):
+                while not self._derives(missed[0]):
                     self._explain(self._missed(self.budget.oracle.accepted))
 
-    def _generalise(self) -> None:
-        """Take in the other members that turn up, and tidy. The examples are explained, so this may give up."""
+    def _generalise(self, settled: list[Candidate] | None) -> None:
+        """Take in the other members that turn up, and tidy any rules but the `settled` ones.
+
+        The examples are explained already, so this may give up.
+        """
         rules, polishes = self._rules, 0
         try:
             with self.budget.allowing(_STEPS_BEYOND_EXAMPLES):
@@ -104,8 +108,8 @@ class Learner:
                     if missed := self._found() or self._explored():
                         self._explain(missed)
                         continue
-                    rules = self._rules
-                    if (polishes := polishes + 1) > _POLISHES or (smaller := self._search.polish(rules)) is rules:
+                    rules, polishes = self._rules, polishes + 1
+                    if rules is settled or polishes > _POLISHES or (smaller := self._search.polish(rules)) is rules:
                         return
                     self._adopt(smaller)
         except TooManySteps:
@@ -121,10 +125,12 @@ class Learner:
 
     def _explored(self) -> list[Phrase]:
         shortest = heapq.nsmallest(_SHORTEST, self.budget.oracle.accepted, key=_order)
-        goals = sorted(self._search.evidence.goals + shortest, key=_order)
+        goals = self._search.evidence.goals
+        longest = max(map(_length, goals))
+        seeds = sorted(dict.fromkeys(goals + [seed for seed in shortest if _length(seed) <= longest]), key=_order)
         for phrase in chain(
             variations(self._rules, self._search.spare_rules, self._longest, _GUESSES),
-            analogies(goals, Alignment(self.budget.oracle.accepted), _GUESSES),
+            analogies(seeds, Alignment(self.budget.oracle.accepted), _GUESSES),
         ):
             if self._is_near(phrase) and not self._derives(phrase):
                 self.budget.ask(phrase)
@@ -138,7 +144,7 @@ class Learner:
         """The shortest member that the conjecture misses, and a few that are about as short."""
         found: list[Phrase] = []
         for phrase in sorted(members, key=_order):
-            if found and (len(found) == 12 or _length(phrase) > _length(found[0]) + 2):
+            if found and (len(found) == _MISSES or _length(phrase) > _length(found[0]) + 2):
                 break
             if not self._derives(phrase):
                 found.append(phrase)

@@ -33,6 +33,7 @@ class Stage(NamedTuple):
     partners: int  # the environments that each such stub brings to the table
     extra: int = 0  # how much more a right side may cost if it has no variables
     is_linear: bool = False  # whether the table does without stubs that copy
+    examples: int = 0  # how many of the first examples fill the table, whether or not they were ever missed
     aligns: bool = True  # whether to trust the guess of alignment.py
 
 
@@ -68,7 +69,8 @@ def first_stages(bounds: Bounds, smallest: int) -> list[Stage]:
 def later_stages(bounds: Bounds) -> Iterator[Stage]:
     """Stages that widen for ever, and guess nothing."""
     for n in count(2):
-        yield Stage(n, n, n - 1, n, cost=n + 1, weight=n, partners=n, aligns=False)._replace(**_given(bounds))
+        stage = Stage(n, n, n - 1, n, cost=n + 1, weight=n, partners=n, examples=n, aligns=False)
+        yield stage._replace(**_given(bounds))
 
 
 def _given(bounds: Bounds) -> dict[str, Any]:
