@@ -7,10 +7,11 @@ entry's tag, then its word. Scores are logarithms. Without counts, the shortest 
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
+from semgram.data.tokens import words_of
 from semgram.generation.stock import SENTENCE, START_MARK, Choice
 from semgram.generation.usage import RARE, Counted, text_tag, typed_form
 from semgram.generation.uses import Use, word_of
@@ -74,7 +75,7 @@ class Fluency:
         self.links, self._gaps, self._tags, self._words, self._between, self._neighbours = (
             Distribution() for _ in range(6)
         )
-        self._typed: dict[str, str] = {}
+        self._typed, self._tokenisation = dict[str, str](), lexicon.tokenisation
         for event, count in lexicon.usage.items():
             self._add(event, count)
         self.is_learned, self.has_capitals = bool(self._between.counts), (Counted.CAPITALS,) in lexicon.usage
@@ -107,8 +108,8 @@ class Fluency:
         return [join for join in joins if join[1].gap in before and join[1].gap in after] if self.is_learned else joins
 
     def _is_new(self, token: Token) -> bool:
-        """Whether the token is a rare word, and training had none like it."""
-        return token.word == RARE and RARE not in self._words.counts.get(token.tag, ())
+        """Whether the token is a rare name, and training had none like it."""
+        return token.tag.startswith("<") and token.word == RARE and RARE not in self._words.counts.get(token.tag, ())
 
     def _add(self, event: tuple[str, ...], count: int) -> None:
         match event:
@@ -146,10 +147,19 @@ class Fluency:
             weight -= self._heaviest + len(phrase.split())
             return Phrasing(weight, phrase, Token(_ANY_TAG), weight)
         text, word, weight = typed_form(choice, phrase, self._typed), word_of(phrase), _WEIGHT_SHARE * weight
+        text = text if choice.is_copied else reduce(self._rejoined, text.split(), "").lstrip()
         if word not in self._words.counts[()]:
             word, weight = RARE, weight + _RARE_WORD
         token = Token(text_tag(choice, text), word)
         return Phrasing(weight + math.log(self._words.probability(((), token.tag), word)), text, token, weight)
+
+    def _rejoined(self, text: str, word: str) -> str:
+        """A learned phrase has spaces between its tokens, even before a clitic or in a script that has none."""
+        needs_none = word[0] == "'" or (word[0].isalpha() and not text[-1:].isascii())
+        is_same = needs_none and words_of(text + word, self._tokenisation) == words_of(
+            f"{text} {word}", self._tokenisation
+        )
+        return text + word if is_same else f"{text} {word}"
 
     def _joins(self, left: Token, right: Token) -> Joins:
         """`right` after each gap that may follow `left`, best first, with the score of going on so."""
