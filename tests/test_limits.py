@@ -113,6 +113,11 @@ def test_a_corpus_with_a_few_very_long_pairs_still_learns_and_says_which(capped,
     assert semgram.load(tmp_path / "g").parse("Cy feeds Ann").meaning == "feed(cy,ann)"
 
 
+def test_the_exact_learner_sets_long_pairs_aside_too():
+    grammar = semgram.learn([FARM_PAIRS, ("Ann " * 300, "run(ann)")], learner="exact")
+    assert (grammar.report.pairs, len(grammar.report.set_aside)) == (33, 1)
+
+
 def test_a_file_that_unpacks_past_the_limit_is_refused(write, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 2_000_000)
     with pytest.raises(semgram.LimitError, match="larger than 2 MB"):

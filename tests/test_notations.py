@@ -189,3 +189,8 @@ def test_a_notation_refuses_what_it_cannot_express(name):
 def test_a_free_variable_is_never_written_where_it_would_be_bound():
     sexpr = NOTATIONS["sexpr"]()
     assert sexpr.write(sexpr.read("(or a $free)")) == "(or a $free)"
+
+
+def test_an_unclosed_string_is_no_constant():
+    with pytest.raises(ReadError, match="column 6: expected a string with its closing"):
+        NOTATIONS["sexpr"]().read('(say "hi)')

@@ -27,7 +27,7 @@ class Corpus:
     examples: list[Example]
     names: list[Example] = field(default_factory=list)
     notation: Notation = LOGIC
-    set_aside: list[Example] = field(default_factory=list)  # past a limit; their terms are holes
+    set_aside: list[Example] = field(default_factory=list)  # past a limit; a term that is past one is a hole
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from functools import cache
 from semgram.data.files import FilePath, is_text
 from semgram.data.pairs import read_rows
 from semgram.data.rows import ANY_COLUMNS, Columns, Row
+from semgram.data.tokens import plain_words
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.learning.corpus import Corpus, Example
+from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.notations import Notation, choose_notation
 from semgram.notations.base import ALL_HEADS
 from semgram.terms import Term, hole
@@ -41,7 +43,10 @@ def read_corpus(
     _warn_of_header(rows)
     set_aside: list[Example] = []
     if not (examples := _examples(rows, chosen, chosen.read, set_aside)):
-        _examples(rows, chosen, chosen.read)  # to raise the limits' errors
+        _examples(rows, chosen, chosen.read)  # raises the error of any meaning past a limit
+        raise LimitError(
+            f"every sentence is longer than {MAX_SENTENCE_WORDS} words or {MAX_SENTENCE_CHARACTERS:,} characters"
+        )
     _warn_of_absent_heads(chosen, rows)
     return Corpus(examples, read_names(names, chosen), chosen, set_aside)
 
@@ -107,7 +112,11 @@ def _examples(
         else:
             try:
                 text = row.meaning if notation.writes_positions else ""
-                examples.append(Example(row.sentence, read(row.meaning), row.label, line, text))
+                term = read(row.meaning)
+                if set_aside is not None and _is_too_long(row.sentence):
+                    set_aside.append(Example(row.sentence, term, row.label, line))
+                else:
+                    examples.append(Example(row.sentence, term, row.label, line, text))
             except SemgramError as error:
                 if set_aside is not None and isinstance(error, LimitError):
                     set_aside.append(Example(row.sentence, hole(), row.label, line))
@@ -118,6 +127,12 @@ def _examples(
         causes = [faults[0].cause, *map(str, faults[1:_FAULTS_SHOWN]), *more]
         raise type(faults[0])("\n".join(causes), faults[0].place)
     return examples
+
+
+def _is_too_long(sentence: str) -> bool:
+    if len(sentence) > MAX_SENTENCE_CHARACTERS:
+        return True
+    return len(sentence) > MAX_SENTENCE_WORDS and len(plain_words(sentence)) > MAX_SENTENCE_WORDS
 
 
 def _placed(error: SemgramError, row: Row, notation: Notation) -> SemgramError:

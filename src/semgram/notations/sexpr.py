@@ -24,6 +24,7 @@ from semgram.notations.base import (
 from semgram.terms import AND, ARGUMENTS, OR, RECORD, Kind, Term, apply, bag, constant, lambda_, quantifier, variable
 
 _TOKEN = re.compile(rf"{DOUBLE_QUOTED}|[()]|[^\s()]+")
+_is_string = re.compile(DOUBLE_QUOTED).fullmatch
 _LAMBDA = "lambda"
 
 
@@ -56,6 +57,8 @@ class Sexpr(Notation):
         if scanner.token in ("", ")"):
             scanner.fail("a term")
         if not scanner.accept("("):
+            if scanner.token[0] == '"' and not _is_string(scanner.token):
+                scanner.fail("a string with its closing quote mark")
             token = scanner.take()
             if token[0] == "$" and (name := token.partition(":")[0]) in bound:
                 return variable(bound.index(name))
@@ -74,6 +77,10 @@ class Sexpr(Notation):
         return _bind(head.label, type_name, arguments) if binds else self._apply(head, arguments)
 
     def _apply(self, head: Term, arguments: list[Term]) -> Term:
+        if (
+            head.arguments and arguments and head.head.label.partition(":")[0] in (AND, OR)
+        ):  # `((or a) b)` is `(or a b)`
+            head, arguments = head.head, [*head.arguments, *arguments]
         if len(arguments) > 1 and head.kind is Kind.CONSTANT and head.label.partition(":")[0] in (AND, OR):
             return bag({self.conjunction: AND, self.disjunction: OR}.get(head.label, head.label), arguments)
         return self.call(head, arguments)
