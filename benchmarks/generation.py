@@ -8,7 +8,7 @@ from harness import command, percent, print_table, workspace
 from sacrebleu import corpus_bleu
 
 HEADER = ("Task", "Test meanings", "Parse back (%)", "BLEU", "Meanings/s", "Sampled pairs/s")
-TASKS = ("scan-simple", "cogs", "geo-lambda", "geo-funql-de", "atis", "pizza", "reminder-25", "home")
+TASKS = ("scan-simple", "cogs", "geo-lambda", "geo-funql-de", "pizza", "home")
 SAMPLES = 1000
 
 
