@@ -93,12 +93,12 @@ def is_prime(tree):
     return (count := tree.count("s")) > 1 and all(count % factor for factor in range(2, count))
 
 
-def test_a_language_outside_the_class_ends_with_a_warning(monkeypatch, caplog):
+def test_a_language_outside_the_class_ends_unfinished(monkeypatch):
     monkeypatch.setattr("semgram.learning.distributional.learner._STEPS_BEYOND_EXAMPLES", 20_000)
     examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7)]
     learned = trees.learn(examples, is_prime)
     assert all(example in learned for example in examples) and all(map(is_prime, learned.members(30)))
-    assert "which the oracle accepts" in caplog.text
+    assert "which the oracle accepts" in learned.unfinished
 
 
 def test_bounds_that_are_too_tight_end_with_an_unfinished_grammar(monkeypatch):

@@ -12,7 +12,7 @@ _STEPS_PER_QUERY = 30
 
 
 class Exhausted(Exception):
-    """The user's budget is spent. The message says which."""
+    """Learning stops early. The message says why."""
 
 
 class TooManySteps(Exception):

@@ -4,7 +4,6 @@ The members are the examples, and whatever else the oracle has accepted on the w
 """
 
 import heapq
-import logging
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import chain, islice
@@ -34,9 +33,7 @@ _MISSES = 12  # among which the next goals are chosen
 _POLISHES = 3
 _SHORTEST = 30  # members that analogies start from, besides the goals
 _SMALL = 8  # distinct subtrees of an example that is not worth shrinking
-_STEPS_BEYOND_EXAMPLES = 2_000_000
-
-_log = logging.getLogger(__name__)
+_STEPS_BEYOND_EXAMPLES = 4_000_000
 
 
 class Learner:
@@ -116,9 +113,7 @@ class Learner:
             if self._missed(self._examples):
                 self._hold(rules)
             if missed := self._found():
-                _log.warning(
-                    "the grammar derives the examples, but not %s, which the oracle accepts", describe(missed[0])
-                )
+                raise Exhausted(f"it misses {describe(missed[0])}, which the oracle accepts") from None
 
     def _found(self) -> list[Phrase]:
         return self._missed(phrase for phrase in self.budget.oracle.accepted if self._is_near(phrase))
