@@ -45,6 +45,7 @@ class _Selection:
     def best(self) -> list[Candidate]:
         firsts = list(filter(None, map(self._cover, self._first_weights())))
         promising = heapq.nsmallest(_PROMISING, self.shares, key=self.shares.__getitem__)
+        promising += heapq.nlargest(_PROMISING // 4, self.shares, key=self._generality)
         self.shares = {rule: self.shares[rule] for rule in chain(promising, *firsts)}
         self.forest = self.forest.with_only(self.shares)
         best, tried = min(firsts, key=self._price), set[frozenset[int]]()
@@ -58,11 +59,16 @@ class _Selection:
     def _price(self, rules: list[int]) -> float:
         return price([self.rules[rule] for rule in rules])
 
+    def _generality(self, rule: int) -> tuple[int, int]:
+        return self.reach[rule], len(self.rules[rule].children)
+
     def _first_weights(self) -> Iterator[_Weights]:
         ranks = {rule: self.rules[rule].head.rank for rule in self.shares}
         for highest in sorted(set(ranks.values())):
             yield {rule: share / self.reach[rule] for rule, share in self.shares.items() if ranks[rule] <= highest}
         yield self.shares
+        # Rules with more nonterminals are more general, whatever few goals there are to show it.
+        yield {rule: share / 4 ** len(self.rules[rule].children) for rule, share in self.shares.items()}
 
     def _parts(self, rules: list[int]) -> Iterator[frozenset[int]]:
         """All the rules of each nonterminal in use, and then each rule that no word or symbol depends on."""
