@@ -70,6 +70,10 @@ class Sexpr(Notation):
         if binds:
             scanner.take()
             bound = (name, *bound)
+        if head.children and scanner.token == ")":
+            scanner.fail("an argument")
+        if head.head.kind is Kind.QUANTIFIER:
+            scanner.fail("no more arguments for a head that binds a variable")
         arguments = []
         while not scanner.accept(")"):
             arguments.append(self._expression(scanner, bound) if scanner.token else scanner.fail("')'"))
@@ -77,11 +81,7 @@ class Sexpr(Notation):
         return _bind(head.label, type_name, arguments) if binds else self._apply(head, arguments)
 
     def _apply(self, head: Term, arguments: list[Term]) -> Term:
-        if (
-            head.arguments and arguments and head.head.label.partition(":")[0] in (AND, OR)
-        ):  # `((or a) b)` is `(or a b)`
-            head, arguments = head.head, [*head.arguments, *arguments]
-        if len(arguments) > 1 and head.kind is Kind.CONSTANT and head.label.partition(":")[0] in (AND, OR):
+        if len(arguments) > 1 and _is_connective(head):
             return bag({self.conjunction: AND, self.disjunction: OR}.get(head.label, head.label), arguments)
         return self.call(head, arguments)
 
@@ -105,6 +105,8 @@ class Sexpr(Notation):
             bound = (next(names), *bound)
             start = [head, bound[0] + (scopes[0].label and mark + scopes[0].label)]
             rest = [member for scope in scopes for member in scope.body.members(Kind.BAG, ARGUMENTS)]
+        elif len(term.arguments) > 1 and _is_connective(term.head):
+            self.refuse(f"{term.head.label} with its arguments in order")
         elif term.kind is Kind.APPLICATION:
             start, rest = [], [term.head, *self._unbinding(written_arguments(term, ranks), len(term.arguments) == 1)]
         elif term.kind is Kind.BAG and term.label not in (ARGUMENTS, RECORD):
@@ -121,6 +123,10 @@ class Sexpr(Notation):
             if _is_free(arguments[0]) or not is_unordered:
                 self.refuse("a free variable as a first argument")
         return arguments
+
+
+def _is_connective(head: Term) -> bool:
+    return head.kind is Kind.CONSTANT and head.label.partition(":")[0] in (AND, OR)
 
 
 def _is_free(term: Term) -> bool:
