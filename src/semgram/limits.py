@@ -15,6 +15,7 @@ MAX_SENTENCE_WORDS = 250
 MAX_TERM_SIZE = 20_000
 
 # Tree grammars. docs/trees.md lists these.
+MAX_EXAMPLE_CHILDREN = 100
 MAX_EXAMPLE_SIZE = 5_000
 MAX_LEARNING_STEPS = 12_000_000  # for one example
 MAX_PAIR_WORDS = 100

@@ -106,6 +106,7 @@ def test_files_as_windows_and_spreadsheets_save_them(run, write, tmp_path):
         ("a\n".encode("utf-16"), "UTF-"),
         ("b(" * 201 + "a" + ")" * 201, "line 1: the example is nested more than 200 deep"),
         ("f(" + "a," * 5000 + "a)", "more than 5,000 nodes"),
+        ("f(" + "a," * 100 + "a)", "more than 100 children"),
         ("a " * 101 + "\ta", "longer than 100 words"),
     ],
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from semgram.data.files import FilePath, read_text
 from semgram.errors import NOWHERE, LimitError, Place, ReadError, located
-from semgram.grammar.tree import Phrase, depth, size
+from semgram.grammar.tree import Phrase, depth, size, subtrees
 from semgram.grammar.tree_text import read_phrase, read_tree, read_words
-from semgram.limits import MAX_EXAMPLE_SIZE, MAX_RULE_DEPTH
+from semgram.limits import MAX_EXAMPLE_CHILDREN, MAX_EXAMPLE_SIZE, MAX_RULE_DEPTH
 from semgram.terms import Term
 
 Tree = str | Term
@@ -59,4 +59,6 @@ def _checked(example: Phrase) -> Phrase:
         raise LimitError(f"the example has more than {MAX_EXAMPLE_SIZE:,} nodes")
     if size(example.tree) > MAX_RULE_DEPTH and depth(example.tree) > MAX_RULE_DEPTH:
         raise LimitError(f"the example is nested more than {MAX_RULE_DEPTH} deep")
+    if any(len(subtree.arguments) > MAX_EXAMPLE_CHILDREN for subtree in subtrees(example.tree)):
+        raise LimitError(f"a node of the example has more than {MAX_EXAMPLE_CHILDREN} children")
     return example
