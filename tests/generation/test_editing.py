@@ -73,6 +73,11 @@ def test_a_hand_written_start_is_kept_and_works_with_what_is_learned(run, write,
     assert means(grammar, "a hungry llama dances", "exists x.(hungry(x) & llama(x) & dance(x))")
 
 
+def test_a_start_may_use_categories_that_only_learning_makes(grammar_of):
+    grammar = semgram.learn(PAIRS, start_from=grammar_of("hails => ((S\\NP)/NP)/NP {\\z y x.hail(x,y,z)}"))
+    assert grammar.parse("Ann hails Bob Cleo", min_confidence=0).term is term("hail(ann,cleo,bob)")
+
+
 def test_edits_survive_learning_more(edited, learned):
     seed = edited(r"^(hen => .*)hen\(", r"\1gallus(")
     more = [("Ann swims", "swim(ann)"), ("Bob swims", "swim(bob)"), ("a dog swims", "exists x.(dog(x) & swim(x))")]

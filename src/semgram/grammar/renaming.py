@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import count
 
-from semgram.grammar.categories import RIGHT, Category, Slash
+from semgram.grammar.categories import RIGHT, Category, Slash, final_result
 from semgram.grammar.expansion import template_name
 from semgram.grammar.lexicon import FILLER, Lexicon
 from semgram.grammar.unification import basics_in
@@ -61,7 +61,8 @@ def _names(lexicon: Lexicon, model: Lexicon) -> dict[str, str]:
         if own not in names and other not in names.values():
             names[own] = other
     own_names = {name for category, _ in _templates(lexicon) for name in basics_in(category)}
-    taken = {name for category, _ in _templates(replace(model, starts=[])) for name in basics_in(category)}
+    # A category that the model takes as an argument but never makes can only mean the lexicon's.
+    taken = {final_result(category) for category, _ in _templates(replace(model, starts=[]))} | {*names.values()}
     for name in sorted(own_names & taken - names.keys()):
         fresh = (f"{name}{number}" for number in count(2))
         names[name] = next(each for each in fresh if each not in own_names | taken and each not in names.values())
@@ -69,10 +70,14 @@ def _names(lexicon: Lexicon, model: Lexicon) -> dict[str, str]:
 
 
 def _votes(lexicon: Lexicon, model: Lexicon) -> Counter[tuple[str, str]]:
-    """Categories correspond where they stand in the same place in entries that are the same, or of the same shape."""
-    by_entry, by_shape = (defaultdict[object, dict[Category, None]](dict) for _ in range(2))
+    """Categories correspond where they stand in the same place in entries that are the same, or of the same shape.
+
+    So do the first arguments of a word that the two lexicons give one sense in different categories.
+    """
+    by_entry, by_sense, by_shape = (defaultdict[object, dict[Category, None]](dict) for _ in range(3))
     for entry in lexicon.entries:
         by_entry[entry.phrase.casefold(), eta_short(entry.term)][entry.category] = None
+        by_sense[entry.phrase.casefold(), symbols_in(entry.term)][entry.category] = None
     for _, category, term, _ in (*lexicon.entries, *lexicon.frames):
         by_shape[_shape(term)][category] = None
     votes = Counter[tuple[str, str]]()
@@ -81,6 +86,9 @@ def _votes(lexicon: Lexicon, model: Lexicon) -> Counter[tuple[str, str]]:
         for own in same or alike:
             for pair in _aligned(own, category):
                 votes[pair] += (_SAME_ENTRY if same else _SAME_SHAPE) + _SAME_NAME * (pair[0] == pair[1])
+        for own in () if same else by_sense[phrase.casefold(), symbols_in(term)]:
+            if isinstance(own, Slash) and isinstance(category, Slash) and own.direction == category.direction:
+                votes.update(_aligned(own.argument, category.argument))
     return votes
 
 

@@ -26,6 +26,7 @@ from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import symbols_in
 
 _Span = tuple[int, int]
+_Features = dict[tuple[str, str], dict[str, float]]
 
 _STAND_INS = 3  # of each kind of entry
 _READINGS, _SOLUTIONS, _LESSONS = 6, 20, 4
@@ -170,13 +171,20 @@ def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -
     entry = Entry(phrase, lesson.category, lesson.term, round(max(model.phrases.values()) + bonus, 3))
     if key and model.filler:
         families = {key: lexicon.families[model.filler]} | lexicon.families
-        return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
+        features = lexicon.features if key in lexicon.families else _inherited(lexicon.features, model.filler, key)
+        return replace(lexicon, entries=[*lexicon.entries, entry], families=families, features=features)
     if not lexicon.features:
         others = list(_shared_frames(lexicon.entries, entry))
     else:  # a synonym of a word that is in no family has that word's other entries
         same = [each for each in lexicon.entries if each.phrase in model.phrases and lesson.term is model.term]
         others = [each._replace(phrase=phrase) for each in same if each[1:3] != entry[1:3]]
     return replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, entry, *others])])
+
+
+def _inherited(features: _Features, old: Term, new: Term) -> _Features:
+    """The weights, with a new symbol as welcome in each context as an old one is."""
+    rows = {key: row | {new.label: row[old.label]} if old.label in row else row for key, row in features.items()}
+    return {(relation, new.label): row for (relation, atom), row in rows.items() if atom == old.label} | rows
 
 
 def _shared_frames(entries: Sequence[Entry], new: Entry) -> Iterator[Entry]:
