@@ -61,7 +61,7 @@ class Evaluation:
 
 def judge(parse: Callable[[str], Result], notation: Notation, example: Example) -> Outcome:
     result = parse(example.sentence)
-    is_right = result.term is example.term
+    is_right = notation.agree(result.term, example.term)
     if example.text:
         is_right = example.text.replace(" ", "") == (result.meaning or "").replace(" ", "")
     return Outcome(example, example.text or notation.write(example.term), result.meaning, is_right, result.reason)

@@ -72,6 +72,10 @@ class Notation(ABC):
             return apply(head, bag(ARGUMENTS, arguments))
         return apply(head, *arguments)
 
+    def agree(self, answer: Term | None, meaning: Term) -> bool:
+        """Whether an answer counts as this meaning."""
+        return answer is meaning
+
     def refuse(self, what: str) -> NoReturn:
         raise WriteError(f"the {self.name} notation cannot express {what}")
 

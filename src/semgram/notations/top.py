@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from semgram.notations.base import Notation, Ranks, Scanner, in_order
-from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, role, string
+from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, fill, role, string
 
 _TOKEN = re.compile(r"[\[\]]|[^\s\[\]]+")
 _INTENT, _SLOT = "IN:", "SL:"
@@ -17,6 +17,10 @@ _INTENT, _SLOT = "IN:", "SL:"
 @dataclass(frozen=True)
 class Top(Notation):
     name = "top"
+
+    def agree(self, answer: Term | None, meaning: Term) -> bool:
+        """Meanings hold text in tokens, and answers hold it as typed: `7 pm` is `7pm`."""
+        return answer is meaning or (answer is not None and _unspaced(answer) is _unspaced(meaning))
 
     def _read(self, text: str) -> Term:
         return Scanner(_TOKEN, text).whole(lambda scanner: self._node(scanner, _INTENT))
@@ -54,3 +58,8 @@ class Top(Notation):
         else:
             inside = value.label.split()
         return " ".join([f"[{slot.head.label}", *inside, "]"])
+
+
+def _unspaced(term: Term) -> Term:
+    texts = [symbol for symbol in term.symbols() if symbol.kind is Kind.STRING]
+    return fill(term, {text: string(text.label.replace(" ", "")) for text in texts})

@@ -68,7 +68,7 @@ def reach(work: Workspace, key: int, score: float, outlook: float) -> int:
         counts.full = True  # the last node soaks up the rest, and the caller starts again with more room
         return len(work.nodes) - 1
     node = work.nodes[counts.nodes]
-    node.key, node.score, node.outlook, node.group = key, score, outlook, NONE
+    node.key, node.score, node.outlook, node.group = key, score, outlook + (key & 0xFFFF) * 1e-12, NONE  # no ties
     work.by_key[cell], work.cells_used[counts.nodes] = counts.nodes, cell
     counts.nodes += 1
     return int(counts.nodes - 1)
@@ -133,19 +133,23 @@ def close_cell(work: Workspace, beam: int, margin: float) -> None:
 
 
 @inner
-def trim(work: Workspace, root: int) -> int:
-    """Drop the nodes and edges that no derivation of `root` uses, and return its new number."""
-    counts, renumbered = work.counts[0], work.cells_used
+def trim(work: Workspace, root: int, margin: float) -> int:
+    """Keep what the derivations of `root` within `margin` of the best use, and return its new number."""
+    counts, nodes, renumbered = work.counts[0], work.nodes, work.cells_used
     for index in range(counts.nodes):
-        renumbered[index] = NONE
-    renumbered[root] = 0
+        renumbered[index], nodes[index].outlook = NONE, -np.inf
+    renumbered[root], nodes[root].outlook = 0, 0.0
     for index in range(counts.edges - 1, -1, -1):
         edge = work.edges[index]
-        if renumbered[edge.parent] != NONE:
-            if edge.first != NONE:
-                renumbered[edge.first] = 0
-            if edge.second != NONE:
-                renumbered[edge.second] = 0
+        best = nodes[edge.parent].outlook + edge.score
+        for child in (edge.first, edge.second):
+            best += 0.0 if child == NONE else nodes[child].score
+        if best <= nodes[root].score - margin:
+            edge.parent = NONE
+            continue
+        for child in (edge.first, edge.second):
+            if child != NONE:
+                renumbered[child], nodes[child].outlook = 0, max(nodes[child].outlook, best - nodes[child].score)
     kept = 0
     for index in range(counts.nodes):
         if renumbered[index] != NONE:
@@ -153,7 +157,7 @@ def trim(work: Workspace, root: int) -> int:
             kept += 1
     counts.nodes, kept = kept, 0
     for index in range(counts.edges):
-        if renumbered[work.edges[index].parent] != NONE:
+        if work.edges[index].parent != NONE:
             work.edges[kept] = work.edges[index]
             edge = work.edges[kept]
             edge.parent = renumbered[edge.parent]

@@ -174,7 +174,7 @@ def fill_chart(
     close_cell(work, 1, np.inf)
     if counts.full:
         return FULL
-    return trim(work, counts.nodes - 1) if found else NONE
+    return trim(work, counts.nodes - 1, np.inf) if found else NONE
 
 
 @inner

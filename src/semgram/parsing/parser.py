@@ -45,6 +45,15 @@ class Parser:
         unknown = [token.word for token in tokens if not self.vocabulary.knows(token.word)]
         return Result(text, reason=f"unknown words: {', '.join(unknown)}" if unknown else "the words do not combine")
 
+    def best_term(self, text: str) -> Term | None:
+        """The best derivation's meaning, however doubtful."""
+        try:
+            tokens = self._tokens(text)
+            tree = next(self.trees(text, tokens, self.vocabulary.encode(text, tokens)), None)
+            return tree and tree.meaning()
+        except (LimitError, RecursionError):
+            return None
+
     def _tokens(self, text: str) -> list[Token]:
         if len(text) > MAX_SENTENCE_CHARACTERS:
             raise LimitError(f"the sentence is longer than {MAX_SENTENCE_CHARACTERS:,} characters")

@@ -10,7 +10,7 @@ from semgram.learning.statistical.sorts import Sorts
 from semgram.parsing.kernel import Array, record
 from semgram.terms import RECORD, Kind, Term, constant
 
-MAX_SYMBOLS = 60
+MAX_SYMBOLS, MAX_NODES = 60, 1000
 SYMBOL, BAG, SEQUENCE, LAMBDA, VARIABLE, APPLICATION = range(6)
 _SHAPES = {Kind.BAG: BAG, Kind.SEQUENCE: SEQUENCE, Kind.LAMBDA: LAMBDA, Kind.VARIABLE: VARIABLE}
 
@@ -85,7 +85,7 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
         return row
 
     visit(term, -1, 0, sorts.of_whole(term), (0, 0))
-    if not 0 < len(symbols) <= MAX_SYMBOLS or max(row[7] for row in rows) > MAX_SYMBOLS:
+    if not 0 < len(symbols) <= MAX_SYMBOLS or len(rows) > MAX_NODES or max(row[7] for row in rows) > MAX_SYMBOLS:
         return None
     cores = [[0, 0] for _ in rows]
     for row, part in zip(rows, terms, strict=True):

@@ -34,35 +34,38 @@ def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 
     mentions = Mentions(names, sample, tokenisation)
     sorts = Sorts([case.term for case in sample], mentions)
     is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
-    chosen, rest = _first_cases(cases)
-    pairs: list[Pair] = []
-    set_aside: list[Case] = []
     log("ready")
-    for turn in range(O["passes"]):
-        for words, term, sentence in chosen:
-            units, anatomy = mentions.units(words, term), dissect(term, sorts)
+    chosen, rest = _first_cases(cases)
+    pairs, set_aside, known = list[Pair](), list[Case](), None
+    for turn in range(1, O["passes"] + 1):
+        for case in chosen:
+            units, anatomy = mentions.units(case.words, case.term), dissect(case.term, sorts)
             if anatomy and 0 < len(units) <= MAX_UNITS:
-                pairs.append(Pair(words, term, sentence, [*units, Unit(len(words), len(words), END)], anatomy))
+                pairs.append(Pair(*case, [*units, Unit(len(case.words), len(case.words), END)], anatomy))
             else:
-                set_aside.append(Case(words, term, sentence))
+                set_aside.append(case)
         if not pairs:
             raise LearningError("there is no pair to learn from")
-        selection = select(pairs, mentions.family_of, is_flat, O["rounds"], lambda: None)
-        factored = factor(pairs, selection, sorts, names)
+        selection = select(pairs, mentions.family_of, is_flat, known, jobs)
+        factored, known = factor(pairs, selection, sorts, names), selection.known
         factored.lexicon.notation, factored.lexicon.tokenisation = corpus.notation, tokenisation
         O["_dbg"] = pairs, selection, factored
-        log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames))
+        log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames), len(factored.lexicon.rules))
         lexicon = weigh(pairs, selection, factored, lambda: None)
-        parser, chosen = Parser(lexicon), []
-        for case in rest:
-            if parser.parse(examples[case][0].sentence).term is not case[1]:
-                chosen.append(case)
-                if len(chosen) >= max(60, len(pairs) // 4):
-                    break
-        log("wrong", len(chosen))
-        if not chosen:
+        if turn == O["passes"]:
             break
-        rest = _without(rest, chosen)
+        parser, chosen, checked = Parser(lexicon), [], 0
+        for checked, case in enumerate(rest, 1):
+            if not corpus.notation.agree(parser.best_term(case.sentence), case.term):
+                chosen.append(case)
+                if len(chosen) >= 50:
+                    break
+        log("wrong", len(chosen), "of", checked)
+        if len(chosen) <= len(cases) // 5000:
+            break
+        if len(chosen) > 0.08 * checked and not is_flat and turn >= O["patience"]:
+            chosen = rest
+        rest = _without(rest[checked:] + rest[:checked], chosen)
     return lexicon, Report(len(corpus.examples), [], [e for case in set_aside for e in examples[case]])
 
 
@@ -73,14 +76,14 @@ def _without(cases: Sequence[Case], unwanted: Sequence[Case]) -> list[Case]:
 
 def _first_cases(cases: list[Case]) -> tuple[list[Case], list[Case]]:
     """All of a small corpus; of a large one the easiest, a sample, and each word twice. Then the rest, easiest first."""
-    if len(cases) <= O["all"]:
+    if len(cases) <= O["big"]:
         return cases, []
     shuffled = random.Random(O["seed"]).sample(cases, len(cases))
     easiest = sorted(shuffled, key=lambda case: len(case[0]) + case[1].size)
     chosen = dict.fromkeys(easiest[: O["first"] // 4] + shuffled[: O["first"] // 2])
     seen = Counter(word for case in chosen for word in case.words)
     for case in easiest:
-        if case not in chosen and any(seen[word] < 2 for word in case[0]):
+        if len(chosen) < 2 * O["first"] and case not in chosen and any(seen[word] < 2 for word in case[0]):
             chosen[case] = None
             seen.update(case[0])
-    return list(chosen), [case for case in easiest if case not in chosen]
+    return list(chosen), [case for case in shuffled if case not in chosen]

@@ -33,6 +33,7 @@ CUT = record(
     count="i4",  # of arguments, in the order in which they are taken: those on the right first
     rights="i4",
     size="f4",
+    cost="f4",
     bags="i4",
     spread="f4",
     roles="i4",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semgram.learning.statistical.anatomy import BAG, MAX_SYMBOLS, SYMBOL
+from semgram.learning.statistical.anatomy import BAG, MAX_NODES, MAX_SYMBOLS, SYMBOL
 from semgram.learning.statistical.cuts import (
     CONTEXT,
     CONTEXT_SHIFT,
@@ -41,6 +41,7 @@ _PART, _DRAFT, _KEYLESS = range(3)
 _MAX_TILES = 12
 _MAX_UNSPOKEN = 2  # symbols in a rule
 _SIZE_COST = 0.35
+O_RULE = 0.6
 
 STATE = record(
     key="i8",
@@ -62,6 +63,7 @@ STATE = record(
     touches="i8",  # the symbols that could take it as an argument
     occurrences="i8",  # the lowest bit of each of its copies
 )
+_MEMO = record(key="i8", cut="i4", score="f4")
 _CELL = record(drafts="i4", parts="i4", end="i4")
 
 
@@ -73,6 +75,8 @@ class Problem(NamedTuple):
     is_flat: bool
     known: Array  # weights of templates, and of words with templates
     rule_margin: float
+    keep: float
+    costs: Array
 
 
 class Room(NamedTuple):
@@ -85,19 +89,21 @@ class Room(NamedTuple):
     prints: Array
     tiles: Array
     rule: Array  # one draft
+    memo: Array  # the cuts that have been judged, which recur in many spans
 
 
-def new_room(size: int, nodes: int) -> Room:
+def new_room(size: int) -> Room:
     return Room(
         np.zeros(size, CUT),
         np.zeros(1, np.int64),
         np.zeros((MAX_UNITS + 1, MAX_FRAGMENTS), FRAGMENT),
         np.zeros((MAX_UNITS + 1, MAX_UNITS + 1), _CELL),
         np.zeros((2, MAX_UNITS + 2, MAX_SYMBOLS)),
-        np.zeros(nodes, np.int64),
-        np.zeros(nodes, np.int64),
+        np.zeros(MAX_NODES, np.int64),
+        np.zeros(MAX_NODES, np.int64),
         np.zeros((2 * MAX_ARGUMENTS + 4, 2), np.int64),
         np.zeros(1, STATE),
+        np.zeros(1 << 12, _MEMO),
     )
 
 
@@ -107,6 +113,8 @@ def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: R
     length, counts, cells, states = len(problem.units) - 1, work.counts[0], room.cells, work.nodes
     clear(work)
     room.cut_count[0] = 0
+    for memo in room.memo:
+        memo.key = 0
     _survey(problem, margin, room)
     for width in range(1, length + 1):
         for start in range(length - width + 1):
@@ -152,7 +160,7 @@ def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: R
     close_cell(work, 1, np.inf)
     if counts.full:
         return FULL
-    return trim(work, counts.nodes - 1) if found else NONE
+    return trim(work, counts.nodes - 1, problem.keep) if found else NONE
 
 
 @inner
@@ -282,22 +290,21 @@ def _add_rules(
     if max(left.category, right.category) >= CONTEXT or score < work.counts[0].best - margin:
         return
     for number in range(problem.units[unit].fragments):
-        own = room.fragments[unit, number].mask
-        if (
-            own & covered
-            or room.fragments[unit, number].score <= -problem.rule_margin
-            or count_bits(own) > _MAX_UNSPOKEN
-        ):
+        own, unspoken = room.fragments[unit, number].mask, room.fragments[unit, number].score
+        if unspoken <= -problem.rule_margin or score + unspoken < work.counts[0].best - margin:
+            break
+        if own & (covered | problem.nodes[0].bit) or count_bits(own) > _MAX_UNSPOKEN:  # the root is the start's
             continue
-        if own & problem.nodes[0].bit:
-            continue  # it belongs to the start
         if second == NONE:
             if not left.touches & own or own | covered == problem.nodes[0].mask:
                 continue
         elif not (left.touches & (own | right.covered) and right.touches & (own | left.covered)):
             continue
+        if score + unspoken + _outlook(problem, covered | own, start, end, room) < work.counts[0].best - O_RULE * margin:
+            continue
         draft.unit, draft.fragment, draft.group, draft.covered = unit, number, _KEYLESS, covered | own
-        draft.score, draft.count = score + room.fragments[unit, number].score, 1 if second == NONE else 2
+        draft.score, draft.count = score, 1 if second == NONE else 2
+        draft.key = mix(mix(mix(-draft.count, number), left.part), right.part)
         draft.rights, draft.arguments[0], draft.arguments[1] = draft.count, first, second
         _complete(problem, draft, first, second, start, end, margin, work, room)
 
@@ -343,17 +350,23 @@ def _judge(problem: Problem, cut: Record, room: Room) -> float:
     for argument in range(cut.count):
         cut.size += 1 + 0.3 * (count_bits(cut.starts[argument]) > 1)
     cut.size += problem.nodes[cut.top].shape == BAG and cut.category != ROOT
+    if problem.units[cut.unit].is_end:
+        cut.cost = problem.costs[0] * (cut.category != ROOT) * count_bits(cut.own)
+    else:
+        extras = max(0, count_bits(cut.own) - 1 - cut.roles)
+        cut.cost = problem.costs[1] * cut.bags * (not problem.is_flat) + problem.costs[2] * extras + problem.costs[3] * (cut.key == NONE)
+    cut.cost += problem.costs[4] * cut.spread
     score = -_SIZE_COST * cut.size
     for key in (cut.template, cut.template + problem.units[cut.unit].token):
         weight = problem.known[find(problem.known, key)]
         score = max(score, weight.value) if weight.key else score
-    return float(score)
+    return float(score - problem.costs[5] * cut.cost)
 
 
 @inner
 def _add_part(
     problem: Problem,
-    before: float,
+    draft: Record,
     first: int,
     second: int,
     cut: Record,
@@ -366,17 +379,21 @@ def _add_part(
     work: Workspace,
     room: Room,
 ) -> None:
-    outlook = _outlook(problem, covered, start, end, room)
+    before, outlook = draft.score, _outlook(problem, covered, start, end, room)
     if before + outlook < work.counts[0].best - margin:
         return
-    score = _judge(problem, cut, room)
+    key = mix(draft.key, cut.part)
+    memo = room.memo[(key >> 8) & (len(room.memo) - 1)]
+    if memo.key != key:
+        memo.key, memo.score, memo.cut = key, _judge(problem, cut, room), _keep_cut(room)
+    score = memo.score + (cut.alignment if cut.unit == len(problem.units) - 1 else 0.0)
     if before + score + outlook < work.counts[0].best - margin:
         return
     index, top = reach(work, mix(0, cut.part), before + score, outlook), problem.nodes[cut.top]
     part = work.nodes[index]
     part.group, part.covered, part.part, part.top, part.category = _PART, covered, cut.part, cut.top, category
     part.free, part.touches, part.occurrences = cut.free, top.above | top.beside, occurrences
-    add_edge(work, index, first, second, _keep_cut(room), 0, 0, score)
+    add_edge(work, index, first, second, memo.cut, 0, 0, score)
 
 
 @inner
@@ -420,7 +437,7 @@ def _complete(
             occurrences = nodes[top].copies if whole == nodes[top].mask else 0
             _add_part(
                 problem,
-                draft.score,
+                draft,
                 first,
                 second,
                 cut,
@@ -448,7 +465,7 @@ def _complete(
         cut.parts[0], cut.areas[0], cut.starts[0] = 0, missing, missing & -missing
         cut.frees[0], cut.categories[0] = 0, gap_category
         packed = CONTEXT | (0 if rights else LEFT_CONTEXT) | (category << CONTEXT_SHIFT) | gap_category
-        _add_part(problem, draft.score, first, second, cut, draft.covered, 0, packed, start, end, margin, work, room)
+        _add_part(problem, draft, first, second, cut, draft.covered, 0, packed, start, end, margin, work, room)
 
 
 @inner
@@ -485,7 +502,7 @@ def _tile(problem: Problem, index: int, start: int, end: int, margin: float, wor
                     cut.areas[position] = cut.starts[position] * ((1 << tiles[position, 0]) - 1)
                 _add_part(
                     problem,
-                    draft.score,
+                    draft,
                     index,
                     NONE,
                     cut,

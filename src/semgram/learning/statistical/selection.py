@@ -5,8 +5,9 @@ and skipped words from a distribution of their own. It is fitted by EM in which 
 of the *other* pairs, so an entry that only one pair uses has nothing but the prior, which favours small templates.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,14 +15,17 @@ from semgram.errors import LearningError
 from semgram.learning.statistical.anatomy import MAX_SYMBOLS
 from semgram.learning.statistical.association import Association, Pair
 from semgram.learning.statistical.cuts import ROOT
-from semgram.learning.statistical.proposals import STATE, Problem, new_room, propose
+from semgram.learning.statistical.proposals import STATE, Problem, Room, new_room, propose
 from semgram.learning.statistical.tuning import O, log
-from semgram.parsing.cells import FULL, new_workspace
+from semgram.parsing.cells import FULL, Workspace, new_workspace
 from semgram.parsing.forest import NONE, TOTAL, mark_best, sum_forest
 from semgram.parsing.kernel import Array
 from semgram.parsing.tables import Numbering
 from semgram.parsing.weights import weight_table
 from semgram.terms import Term
+from semgram.parallel import parallel_map
+
+_PAIRS_PER_BATCH = 200
 
 
 @dataclass
@@ -33,6 +37,7 @@ class Selection:
     posteriors: Array
     is_best: Array
     skipped: Array  # by unit of all pairs: the probability that it is skipped
+    known: Array | None = None  # for the next search
 
 
 @dataclass
@@ -46,61 +51,77 @@ class _Forests:
 
 
 def select(
-    pairs: Sequence[Pair], family_of: dict[Term, str], is_flat: bool, rounds: int, tick: Callable[[], None]
+    pairs: Sequence[Pair], family_of: dict[Term, str], is_flat: bool, known: Array | None, jobs: int
 ) -> Selection:
-    association, known = Association(pairs, is_flat), weight_table([], [])
-    for _ in range(rounds):
+    """Search and fit twice, or once if the templates of an earlier selection are `known`."""
+    association = Association(pairs, is_flat)
+    for _ in range(O["rounds"] if len(pairs) <= O["big"] or known is None else 1):
         units, claims = association.claims()
-        forests = _search(pairs, association, units, claims, known, is_flat)
+        forests = _search(pairs, association, units, claims, weight_table([], []) if known is None else known, jobs)
         log("search", len(forests.roots), "/", len(pairs), "edges", len(forests.edges), "cuts", len(forests.cuts))
         selection = _fit(forests, pairs, association, family_of)
         log("fit templates", len(set(selection.cuts["template"][selection.is_best].tolist())))
         association.revise(_owned(selection, association), selection.skipped)
-        known = _known(selection, association, units)
-        tick()
+        selection.known = known = _known(selection, association, units)
     return selection
 
 
-def _search(
-    pairs: Sequence[Pair], association: Association, units: Array, claims: Array, known: Array, is_flat: bool
-) -> _Forests:
-    size, most_nodes = 1 << 14, max(len(pair.anatomy.nodes) for pair in pairs)
-    work, room = new_workspace(size, STATE), new_room(size, most_nodes)
-    all_edges, all_cuts, numbers, sizes = [], [], [], []
-    for number, pair in enumerate(pairs):
-        own_units = units[association.unit_starts[number] : association.unit_starts[number + 1]]
-        own_claims = claims[association.cell_starts[number] : association.cell_starts[number + 1]]
-        nodes, symbol_nodes = pair.anatomy.nodes, np.array(pair.anatomy.symbol_nodes)
-        problem = Problem(
-            nodes, symbol_nodes, own_units, own_claims.reshape(len(own_units), -1), is_flat, known, O["rm"]
+def _search(pairs: Sequence[Pair], association: Association, units: Array, claims: Array, known: Array, jobs: int) -> _Forests:
+    problems = (
+        (
+            pair.anatomy.nodes,
+            np.array(pair.anatomy.symbol_nodes),
+            units[association.unit_starts[number] : association.unit_starts[number + 1]],
+            claims[association.cell_starts[number] : association.cell_starts[number + 1]].reshape(len(pair.units), -1),
         )
-        for beam, margin in ((O["beam"] * (O["fb"] if is_flat else 1), O["margin"]), (4 * O["beam"], 2 * O["margin"])):
-            while (root := propose(problem, beam, margin, work, room)) == FULL:
-                size *= 2
-                work, room = new_workspace(size, STATE), new_room(size, most_nodes)
+        for number, pair in enumerate(pairs)
+    )
+    searched = parallel_map(_Searcher(association.is_flat, known), problems, jobs, _PAIRS_PER_BATCH)
+    found = {number: forest for number, forest in enumerate(searched) if forest}
+    if not found:
+        raise LearningError("no pair has a derivation: the meanings have far more symbols than the sentences have words")
+    numbers, (all_edges, all_cuts) = list(found), zip(*found.values(), strict=True)
+    edges, lengths, sizes = _joined(all_edges), list(map(len, all_edges)), list(map(len, all_cuts))
+    node_starts = np.cumsum([0, *(own[-1]["parent"] + 1 for own in all_edges)])
+    for fields, starts in (
+        (("parent", "first", "second"), node_starts[:-1]),
+        (("skip_start", "skip_end"), association.unit_starts[numbers]),
+        (("item",), np.cumsum([0, *sizes[:-1]])),
+    ):
+        offsets = np.repeat(starts, lengths)
+        for field in fields:
+            edges[field] += np.where(edges[field] == NONE, 0, offsets)
+    return _Forests(edges, node_starts[1:] - 1, _joined(all_cuts), np.repeat(numbers, sizes))
+
+
+@dataclass
+class _Searcher:
+    """Finds a pair's forest, as its edges and their cuts, in room that grows to fit."""
+
+    is_flat: bool
+    known: Array
+    size: int = 1 << 14
+
+    def __call__(self, arrays: tuple[Array, Array, Array, Array]) -> tuple[Array, Array] | None:
+        problem = Problem(*arrays, self.is_flat, self.known, O["rm"], O["keep"], np.array([O[k] for k in "rule bag own kl spread sc".split()]))
+        for beam, margin in ((O["beam"] * (O["fb"] if self.is_flat else 1), O["margin"]), ((4 if self.is_flat else 2) * O["beam"], 2 * O["margin"])):
+            while (root := propose(problem, beam, margin, *self._space)) == FULL:
+                self.size *= 2
+                del self._space
             if root != NONE:
+                work, room = self._space
                 edges = work.edges[: work.counts[0]["edges"]].copy()
-                all_edges.append(edges)
-                all_cuts.append(room.cuts[edges["item"][edges["item"] != NONE]])
-                numbers.append(number)
-                sizes.append(root + 1)
-                break
-    if not numbers:
-        raise LearningError(
-            "no pair has a derivation: the meanings have far more symbols than the sentences have words"
-        )
-    edges, lengths = _joined(all_edges), [len(edges) for edges in all_edges]
-    node_starts = np.cumsum([0, *sizes])
-    for field in ("parent", "first", "second"):
-        edges[field] += np.where(edges[field] == NONE, 0, np.repeat(node_starts[:-1], lengths))
-    for field in ("skip_start", "skip_end"):
-        edges[field] += np.repeat(association.unit_starts[numbers], lengths)
-    has_cut = edges["item"] != NONE
-    edges["item"][has_cut] = np.arange(has_cut.sum())
-    return _Forests(edges, node_starts[1:] - 1, _joined(all_cuts), np.repeat(numbers, [len(cuts) for cuts in all_cuts]))
+                has_cut = edges["item"] != NONE
+                used, edges["item"][has_cut] = np.unique(edges["item"][has_cut], return_inverse=True)
+                return edges, room.cuts[used]
+        return None
+
+    @cached_property
+    def _space(self) -> tuple[Workspace, Room]:
+        return new_workspace(self.size, STATE), new_room(self.size)
 
 
-def _joined(arrays: list[Array]) -> Array:
+def _joined(arrays: Sequence[Array]) -> Array:
     """Like `np.concatenate`, which is slow on records."""
     return np.frombuffer(bytearray().join([array.data for array in arrays]), arrays[0].dtype)
 
@@ -147,15 +168,9 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
     key_prior = 1 / (keys.max() + 1)
     lexeme_prior = _lexeme_prior(association, cuts[firsts], numbers, pairs, cut_units[firsts], keys, word_prior)
     is_root = words == 0
-    extras = (np.bitwise_count(cuts["own"]).astype(int) - 1 - cuts["roles"]).clip(0)
-    entry_cost = O["bag"] * (not association.is_flat) * cuts["bags"] + O["own"] * extras + O["kl"] * (cut_keys == 0)
-    use_cost = (
-        np.where(tokens[cut_units] == 0, (cuts["category"] != ROOT) * (O["rule"]), entry_cost)
-        + O["spread"] * cuts["spread"]
-    )
-
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE
+    items = edges["item"][has_cut]
     counts, skipped = (
         np.zeros(len(firsts)),
         association.skip_rates[tokens] * (tokens != 0) * (0.02 if association.is_flat else O["skip0"]),
@@ -172,17 +187,18 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
             [[0], np.cumsum(skip_scores + O["align"] * np.log(association.skip_rates[tokens]))]
         )
         scores = skip_totals[edges["skip_end"]] - skip_totals[edges["skip_start"]]
-        scores[has_cut] += np.log(rates + 1e-30)[entry_of] + O["align"] * cuts["alignment"] - use_cost
+        scores[has_cut] += (np.log(rates + 1e-30)[entry_of] + O["align"] * cuts["alignment"] - cuts["cost"])[items]
         edges["score"] = scores
         sum_forest(edges, forests.roots, totals, posteriors)
-        counts = np.bincount(entry_of, posteriors[has_cut])
+        shares = np.bincount(items, posteriors[has_cut])
+        counts = np.bincount(entry_of, shares)
         opened, closed = (
             np.bincount(edges[field], posteriors, len(tokens) + 1) for field in ("skip_start", "skip_end")
         )
         skipped = np.cumsum(opened - closed)[:-1].clip(0, 1)
     used = np.empty(len(edges))
     mark_best(edges, forests.roots, totals, used)
-    return Selection(cuts, forests.pair_numbers, posteriors[has_cut], used[has_cut] > 0, skipped)
+    return Selection(cuts, forests.pair_numbers, shares, np.bincount(items, used[has_cut]) > 0, skipped)
 
 
 def _keys(cuts: Array, pair_numbers: Array, pairs: Sequence[Pair], family_of: dict[Term, str]) -> tuple[Array, Array]:

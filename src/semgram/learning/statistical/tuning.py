@@ -6,6 +6,10 @@ O: dict[str, Any] = dict(
     rule=0.0,
     use=0.0,
     kl=1.0,
+    patience=1,
+    keep=6.0,
+    sc=0.5,
+    big=1500,
     spread=4.0,
     rb=0.0,
     share=1e-9,
@@ -22,7 +26,9 @@ O: dict[str, Any] = dict(
     rulep=1.0,
     rulek=50,
     off=0,
-    pmi=0.0,
+    pmi=0.5,
+    ppos=99.0,
+    pr='slot-first,slot-template,role-head,members',
     alpha=1.0,
     rev=0.6,
     unspoken=0.3,
@@ -64,7 +70,7 @@ O: dict[str, Any] = dict(
     skip0=1.0,
     all=5000,
     first=700,
-    passes=6,
+    passes=10,
 )
 
 

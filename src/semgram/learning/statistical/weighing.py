@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from semgram.grammar.lexicon import WORD, Lexicon, Opening
+from semgram.grammar.lexicon import POSITION_BITS, RELATIONS, WORD, Lexicon, Opening
 from semgram.grammar.openings import filler_of
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.factoring import Factored
@@ -25,7 +25,7 @@ from semgram.parsing.kernel import Array, kernel
 from semgram.parsing.offers import Vocabulary
 from semgram.parsing.search import NO_BEAM, Search
 from semgram.parsing.tables import Numbering, Tables
-from semgram.parsing.weights import with_room
+from semgram.parsing.weights import place, with_room
 
 _MAX_TOUCHED = 1 << 14
 
@@ -55,6 +55,15 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
         0,
         int(np.count_nonzero(model.weights.table["key"])),
     )
+    for lesson in lessons if O["pmi"] else ():
+        if search.run(model, lesson.categories, lesson.forced_tokens, lesson.forced_offers, NO_BEAM, math.inf):
+            search.add_gradient(model, lesson.forced_tokens, 1.0)
+            used += _tally(model.weights)
+            if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
+                model = model._replace(weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off))
+    if O["pmi"]:
+        model = model._replace(weights=Weights(_with_absences(model.weights.table), touched, model_off))
+        used = int(np.count_nonzero(model.weights.table["key"]))
     for _ in range(O["epochs"]):
         shuffler.shuffle(lessons)
         loss = 0.0
@@ -87,6 +96,38 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
     table = model.weights.table
     table["value"] -= table["drift"] / (steps + 1)
     return _weighted(tables, table)
+
+
+def _with_absences(table: Array) -> Array:
+    seen = table[table["drift"] > 0]
+    table["drift"] = 0
+    groups, keys, values = seen["key"] >> 3 * ATOM_BITS, [], []
+    for group in np.unique(groups).tolist():
+        if RELATIONS[group >> POSITION_BITS] in O["pr"].split(","):
+            own = seen[groups == group]
+            (lefts, row), (rights, column) = (np.unique(side, return_inverse=True) for side in (own["key"] >> ATOM_BITS, own["key"] & (1 << ATOM_BITS) - 1))
+            observed = np.zeros((len(lefts), len(rights)))
+            observed[row, column] = own["drift"]
+            surprise = np.log((observed + 1) / (np.outer(observed.sum(1), observed.sum(0)) / observed.sum() + 1))
+            row, column = np.nonzero((surprise < -0.2) | (surprise > O["ppos"]))
+            keys.append(lefts[row] << ATOM_BITS | rights[column])
+            values.append(O["pmi"] * surprise[row, column])
+    all_keys = np.concatenate(keys)
+    table, cells = with_room(table, len(all_keys) + 2 * _MAX_TOUCHED), np.empty(len(all_keys), np.int64)
+    place(table, all_keys, cells)
+    table["value"][cells] += np.concatenate(values)
+    return table
+
+
+@kernel
+def _tally(weights: Weights) -> int:
+    new = 0
+    for cell in weights.touched[1 : weights.touched[0] + 1]:
+        weight = weights.table[cell]
+        new += weight.drift == 0
+        weight.drift, weight.gradient = weight.drift + weight.gradient, 0.0
+    weights.touched[0] = 0
+    return new
 
 
 @kernel
