@@ -43,7 +43,7 @@ RELATIONS = (
         "role-key-head",
         "window-key",
         "slot-after",
-        "guess",
+        "rare", "vague", "follows", "expected", "implies",
         "wrapper",
         "members",
         "role-member",

@@ -1,13 +1,14 @@
 """What spelling says about words and symbols."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from os.path import commonprefix
 
 from semgram.terms import Kind, Term
 
 STEM_LENGTH = 4
+_LETTERS, _RELATIVES = 60, 50  # the most that a search for like words tries
 
 
 def type_of(symbol: Term) -> str:
@@ -44,30 +45,19 @@ class SymbolIndex:
 class WordIndex:
     """Finds the known words that an unknown one resembles."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
-        self._by_deletion: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, words: Collection[str]) -> None:
+        self._words, self._by_stem = words, defaultdict[str, list[str]](list)
         for word in words:
             self._by_stem[word[:STEM_LENGTH]].append(word)
-            for shorter in _deletions(word):
-                self._by_deletion[shorter].append(word)
+        self._letters = [letter for letter, _ in Counter("".join(words)).most_common(_LETTERS) if letter.isalpha()]
 
     def inflections(self, word: str) -> list[str]:
-        others = self._by_stem.get(word[:STEM_LENGTH], ()) if len(word) >= STEM_LENGTH else ()
+        others = self._by_stem.get(word[:STEM_LENGTH], ())[:_RELATIVES] if len(word) >= STEM_LENGTH else ()
         return [o for o in others if o != word and len(commonprefix([word, o])) >= 0.6 * min(len(word), len(o))]
 
     def slips(self, word: str) -> list[str]:
         """The words that one added, missing, wrong or misplaced letter turns into `word`."""
-        found = (other for shorter in _deletions(word) for other in self._by_deletion.get(shorter, ()))
-        return [other for other in dict.fromkeys(found) if other != word and _is_one_slip(word, other)]
-
-
-def _deletions(word: str) -> Iterator[str]:
-    if 3 <= len(word) <= 40 and not any(map(str.isdigit, word)):
-        yield from dict.fromkeys(word[:gap] + word[gap + 1 :] for gap in range(len(word) + 1))
-
-
-def _is_one_slip(word: str, other: str) -> bool:
-    at = len(commonprefix([word, other]))
-    is_swap = word[at : at + 2] == other[at : at + 2][::-1] and word[at + 2 :] == other[at + 2 :]
-    return len(word) != len(other) or word[at + 1 :] == other[at + 1 :] or is_swap
+        splits = [(word[:at], word[at:]) for at in range(len(word) + 1)] if len(word) < 40 and word.isalpha() else []
+        edits = [head + tail[1:2] + kept + tail[2:] for head, tail in splits for kept in (tail[:1], "")]
+        edits += [head + letter + rest for head, tail in splits for rest in (tail, tail[1:]) for letter in self._letters]
+        return [other for other in dict.fromkeys(filter(self._words.__contains__, edits)) if other != word]

@@ -46,6 +46,11 @@ def lowest_bit(bits: int) -> int:
     return int(trailing_zeros(bits))
 
 
+def hash_atom(atom: int) -> int:
+    """A hash, 0 for no atom, that is small enough to add up."""
+    return (atom % 1_000_003) ** 3 % 2_147_483_647
+
+
 def hash_text(text: str) -> int:
     """A hash that is the same in every run."""
     return constant(text).digest

@@ -8,17 +8,24 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
-from semgram.grammar.categories import Category
+from semgram.data.tokens import Token
+from semgram.grammar.categories import RIGHT, Category, Slash
+from semgram.parsing.derivation import BACKWARD, FORWARD, START, UNARY, Derivation
 from semgram.parsing.forest import NONE
+from semgram.parsing.offers import Offer
+from semgram.parsing.tables import GOAL_CATEGORY
 from semgram.terms import Term, apply
 
 # parent, first, second, item, skip_start, skip_end, score
 Edge = tuple[int, int, int, int, int, int, float]
+# parent, first, second; then, of a leaf, its row, start, end and offer
+Step = list[int]
 
 
 class Leaf(NamedTuple):
@@ -28,7 +35,7 @@ class Leaf(NamedTuple):
     term: Term
     start: int
     end: int
-    item: int
+    offer: Offer
 
 
 @dataclass(slots=True)
@@ -52,17 +59,28 @@ class Tree:
             self._meaning = apply(function, *reversed(arguments)) if arguments else function
         return self._meaning
 
+    def leaves(self) -> list[Leaf]:
+        """The entries, from left to right."""
+        leaves, stack = [], [self]
+        while stack:
+            tree = stack.pop()
+            if tree.function and tree.argument:
+                stack += (tree.function, tree.argument)
+            elif tree.leaf and tree.leaf.start < tree.leaf.end:
+                leaves.append(tree.leaf)
+        return sorted(leaves, key=attrgetter("start"))
 
-def only_tree(edges: list[Edge], leaf_of: Callable[[int], Leaf]) -> Tree:
-    """The derivation that these edges make up."""
+
+def only_tree(steps: list[Step], score: float, leaf_of: Callable[[int, int, int, int], Leaf]) -> Tree:
+    """The derivation that these steps make up. Only the whole has a score."""
     trees: dict[int, Tree] = {}
-    for parent, first, second, item, _, _, score in edges:
-        trees[parent] = Tree(score, leaf_of(item)) if item != NONE else _join(score, trees[first], trees[second])
-    return trees[edges[-1][0]]
+    for parent, first, second, *item in reversed(steps):
+        trees[parent] = Tree(0.0, leaf_of(*item)) if first == NONE else Tree(score, None, trees[first], trees[second])
+    return trees[steps[0][0]]
 
 
-def ranked_trees(edges: list[Edge], best_scores: list[float], leaf_of: Callable[[int], Leaf]) -> Iterator[Tree]:
-    """The best derivation of each meaning of the forest's root, its last node."""
+def ranked_trees(edges: list[Edge], best_scores: list[float], root: int, leaf_of: Callable[[int], Leaf]) -> Iterator[Tree]:
+    """The best derivation of each meaning of a node."""
     incoming = defaultdict(list)
     for edge in edges:
         incoming[edge[0]].append(edge)
@@ -102,10 +120,30 @@ def ranked_trees(edges: list[Edge], best_scores: list[float], leaf_of: Callable[
         return _join(score, function, argument) if function and argument else None
 
     for rank in count():
-        if (tree := ranked(edges[-1][0], rank)) is None:
+        if (tree := ranked(root, rank)) is None:
             return
         yield tree
 
 
 def _join(score: float, function: Tree, argument: Tree) -> Tree:
     return Tree(score + function.score + argument.score, None, function, argument)
+
+
+def derivation_of(tree: Tree, tokens: Sequence[Token]) -> Derivation:
+    if leaf := tree.leaf:
+        return Derivation(leaf.category, leaf.term, tokens[leaf.start].start, tokens[leaf.end - 1].end)
+    assert tree.function and tree.argument
+    argument, rule = derivation_of(tree.argument, tokens), tree.function.leaf
+    if rule and rule.start == rule.end:
+        assert isinstance(rule.category, Slash)
+        if rule.category.result != GOAL_CATEGORY:
+            return Derivation(rule.category.result, tree.meaning(), argument.start, argument.end, UNARY, (argument,))
+        if tree.meaning() is argument.term:
+            return argument
+        return Derivation(argument.category, tree.meaning(), argument.start, argument.end, START, (argument,))
+    function = derivation_of(tree.function, tokens)
+    assert isinstance(function.category, Slash)
+    step, pair = (
+        (FORWARD, (function, argument)) if function.category.direction == RIGHT else (BACKWARD, (argument, function))
+    )
+    return Derivation(function.category.result, tree.meaning(), pair[0].start, pair[1].end, step, pair)

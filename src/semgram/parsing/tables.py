@@ -22,7 +22,7 @@ from semgram.grammar.lexicon import (
 from semgram.grammar.spelling import type_of
 from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
-from semgram.parsing.kernel import Array
+from semgram.parsing.kernel import Array, hash_atom
 from semgram.parsing.outline import Outline, outline
 from semgram.parsing.weights import weight_table
 from semgram.terms import Term, fill
@@ -175,7 +175,7 @@ class Tables:
     def _template(self, category: Category, term: Term) -> tuple[object, ...]:
         """A row's fields from `slot` on."""
         if not self.has_features:
-            return 0, 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
+            return 0, 0, 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
         shape, template = self.atoms[str(category)], self.atoms[template_name(category, term)]
         sketch: Outline = outline(term, len(slashes(category)), self._wrappers)
         first_slot = len(self._slots) if sketch.slots else 0
@@ -200,8 +200,9 @@ class Tables:
             )
         atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
         head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)
+        symbols = sum(hash_atom(self.atoms[symbol.label]) for symbol in term.symbols() if symbol is not FILLER)
         members = sum({OWN_MEMBER if symbol is FILLER else self.member_bit(symbol.label) for symbol in sketch.members})
-        return first_slot, template, *head, sketch.head_rank, members, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
+        return first_slot, template, *head, sketch.head_rank, members, symbols, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
 
     def _atom(self, symbol: Term) -> int:
         return OWN_FILLER if symbol is FILLER else self.atoms[symbol.label]

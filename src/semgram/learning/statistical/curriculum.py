@@ -11,6 +11,7 @@ from semgram.grammar.names import name_of
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.statistical.anatomy import dissect
 from semgram.learning.statistical.association import END, Pair
+from semgram.learning.statistical.expectations import add_expectations
 from semgram.learning.statistical.factoring import factor
 from semgram.learning.statistical.mentions import Case, Mentions, Unit
 from semgram.learning.statistical.proposals import MAX_UNITS
@@ -52,6 +53,7 @@ def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 
         O["_dbg"] = pairs, selection, factored
         log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames), len(factored.lexicon.rules))
         lexicon = weigh(pairs, selection, factored, lambda: None)
+        add_expectations(lexicon, pairs)
         if turn == O["passes"]:
             break
         parser, chosen, checked = Parser(lexicon), [], 0

@@ -11,17 +11,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
+from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Entry, Frame, Lexicon, Name, Opening, Rule, Start, Style
 from semgram.grammar.openings import word_style
 from semgram.grammar.spelling import SymbolIndex
 from semgram.learning.statistical.association import Pair
-from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LACK_STEP, LEFT_CONTEXT, ROOT, SORT_STEP, template
+from semgram.learning.statistical.cuts import ROOT, template
+from semgram.learning.statistical.naming import category_names, category_of, fresh
+from semgram.learning.statistical.phrases import find_phrases
 from semgram.learning.statistical.selection import Selection
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.tuning import O
 from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Array
 from semgram.parsing.tables import GOAL_CATEGORY
 from semgram.terms import Term, fill
 
@@ -50,16 +51,19 @@ class _Usage:
         self.templates: dict[int, Template] = {}
         self.signatures: dict[int, object] = {}
         cuts, numbers = selection.cuts[selection.is_best], selection.pair_numbers[selection.is_best].tolist()
-        names = _category_names(cuts, sorts)
+        names, phrases = category_names(cuts, sorts), find_phrases(pairs, numbers, cuts)
         for at, (number, (unit, node, fingerprint)) in enumerate(
             zip(numbers, cuts[["unit", "key", "template"]].tolist(), strict=True)
         ):
             pair = pairs[number]
             if fingerprint not in self.templates:
-                self.templates[fingerprint] = _category(cuts[at], names), template(pair.anatomy, cuts[at])
+                self.templates[fingerprint] = category_of(cuts[at], names), template(pair.anatomy, cuts[at])
                 self.signatures[fingerprint] = pair.anatomy.signature(node) if node != NONE else None
             start, end, token, fillers, family, _ = pair.units[unit]
             key = pair.anatomy.symbol(node) if node != NONE else None
+            if span := phrases.get((number, unit)):
+                (start, end), token = span, " ".join(pair.words[slice(*span)])
+                self.words[token] += 1
             self.copied.update(pair.words[start:end] if family in sorts.mentions.openings else ())
             self.anchored.update(pair.words[start:end])
             if start == end and cuts[at]["category"] != ROOT:
@@ -115,7 +119,7 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
     _add_guesses(lexicon, usage)
     lexicon.features["wrapper", "1"] = {role.label: 1.0 for role in sorts.required}
     for word, count in sorted(usage.words.items()):
-        if count == usage.copied[word] == 1:
+        if " " in word or count == usage.copied[word] == 1:
             continue  # it is left unknown, so that it teaches how unknown words are copied
         lexicon.skips[word] = math.log(
             (count - usage.anchored[word] + (0.3 if count > usage.anchored[word] or not copies else 0.02)) / (count + 1)
@@ -176,7 +180,7 @@ def _add_families(
             O["of"] * (keys[0] in opened),
         )
         family = (
-            keys[0] if isinstance(keys[0], str) else _fresh(keys[0].label.partition(":<")[0] if keys[0] else "", taken)
+            keys[0] if isinstance(keys[0], str) else fresh(keys[0].label.partition(":<")[0] if keys[0] else "", taken)
         )
         lexicon.frames += [
             Frame(family, *usage.templates[fingerprint], _weight(rate)) for fingerprint, rate in found.items()
@@ -214,7 +218,7 @@ def _add_word_openings(lexicon: Lexicon, usage: _Usage, rates: _TemplateRates) -
     for style in styles:
         copied = by_style[style]
         counts = {fingerprint: 3 * count / len(copied) for fingerprint, count in Counter(copied).items()}
-        family = _fresh("unknown", {frame.family for frame in lexicon.frames})
+        family = fresh("unknown", {frame.family for frame in lexicon.frames})
         for fingerprint, rate in rates(counts, {usage.signatures[found] for found in copied}).items():
             lexicon.frames.append(Frame(family, *usage.templates[fingerprint], _weight(rate)))
         weight = _weight(len(copied) / total) + len(style.ending) / 2
@@ -225,48 +229,13 @@ def _add_word_openings(lexicon: Lexicon, usage: _Usage, rates: _TemplateRates) -
 def _add_guesses(lexicon: Lexicon, usage: _Usage) -> None:
     """A rare word may mean more than it was seen to. An unknown one may mean what several rare words do."""
     rare = {word: _weight(1 / (count + 1)) for word, count in usage.words.items() if count <= O["rare"]}
-    lexicon.features["guess", "1"] = {word: weight for word, weight in rare.items() if not usage.copied[word]}
+    lexicon.features["rare", "1"] = {word: weight for word, weight in rare.items() if not usage.copied[word]}
     spelled = SymbolIndex(lexicon.families).spelled_by
     keys = Counter(key for word, key, _ in usage.entries if key and usage.words[word] <= 2 and key not in spelled(word))
-    lexicon.features["guess", "2"] = {
+    lexicon.features["vague", "1"] = {
         key.label: _weight(O["openp"]) for key, count in keys.most_common(O["open"]) if count > 1
     }
 
 
 def _weight(probability: float) -> float:
     return float(O["prior"] * math.log(probability))
-
-
-def _fresh(name: str, taken: set[str]) -> str:
-    fresh = next(
-        found for number in range(1, len(taken) + 2) if (found := f"{name}{number if number > 1 else ''}") not in taken
-    )
-    taken.add(fresh)
-    return fresh
-
-
-def _category_names(cuts: Array, sorts: Sorts) -> dict[int, str]:
-    """The commonest category of sentences is S, of other closed terms NP, and of predicates N."""
-    names = {Counter(cuts["categories"][cuts["category"] == ROOT, 0].tolist()).most_common(1)[0][0]: "S"}
-    taken, counts = {"S"}, Counter(cuts["category"][cuts["category"] != ROOT].tolist())
-    for category in [*(found for found, _ in counts.most_common()), *range(len(sorts.fillers) * SORT_STEP)]:
-        sort, lacks, free = category // SORT_STEP, *divmod(category % SORT_STEP, LACK_STEP)
-        plain = "S" if lacks else {0: "NP", 1: "N"}.get(free, "S")
-        if category not in names:
-            names[category] = _fresh(
-                sorts.name(sort) + "N" * free + "Part" * bool(lacks) if plain in taken else plain, taken
-            )
-    return names
-
-
-def _category(cut: np.void, names: dict[int, str]) -> Category:
-    def named(number: int) -> Category:
-        if number < CONTEXT:
-            return names.get(number, GOAL_CATEGORY)
-        result, argument = divmod(number & (LEFT_CONTEXT - 1), 1 << CONTEXT_SHIFT)
-        return Slash(names[result], LEFT if number & LEFT_CONTEXT else RIGHT, names[argument])
-
-    category = named(int(cut["category"]))
-    for position in reversed(range(cut["count"])):
-        category = Slash(category, RIGHT if position < cut["rights"] else LEFT, named(int(cut["categories"][position])))
-    return category

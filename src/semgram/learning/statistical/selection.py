@@ -14,16 +14,15 @@ import numpy as np
 from semgram.errors import LearningError
 from semgram.learning.statistical.anatomy import MAX_SYMBOLS
 from semgram.learning.statistical.association import Association, Pair
-from semgram.learning.statistical.cuts import ROOT
 from semgram.learning.statistical.proposals import STATE, Problem, Room, new_room, propose
 from semgram.learning.statistical.tuning import O, log
+from semgram.parallel import parallel_map
 from semgram.parsing.cells import FULL, Workspace, new_workspace
 from semgram.parsing.forest import NONE, TOTAL, mark_best, sum_forest
 from semgram.parsing.kernel import Array
 from semgram.parsing.tables import Numbering
 from semgram.parsing.weights import weight_table
 from semgram.terms import Term
-from semgram.parallel import parallel_map
 
 _PAIRS_PER_BATCH = 200
 
@@ -37,6 +36,7 @@ class Selection:
     posteriors: Array
     is_best: Array
     skipped: Array  # by unit of all pairs: the probability that it is skipped
+    misfits: Array  # by pair: how badly its words account for its meaning
     known: Array | None = None  # for the next search
 
 
@@ -103,7 +103,7 @@ class _Searcher:
     size: int = 1 << 14
 
     def __call__(self, arrays: tuple[Array, Array, Array, Array]) -> tuple[Array, Array] | None:
-        problem = Problem(*arrays, self.is_flat, self.known, O["rm"], O["keep"], np.array([O[k] for k in "rule bag own kl spread sc".split()]))
+        problem = Problem(*arrays, self.is_flat, self.known, O["rm"], O["keep"], np.array([O[k] for k in ["rule", "bag", "own", "kl", "spread", "sc"]]))
         for beam, margin in ((O["beam"] * (O["fb"] if self.is_flat else 1), O["margin"]), ((4 if self.is_flat else 2) * O["beam"], 2 * O["margin"])):
             while (root := propose(problem, beam, margin, *self._space)) == FULL:
                 self.size *= 2
@@ -198,7 +198,11 @@ def _fit(forests: _Forests, pairs: Sequence[Pair], association: Association, fam
         skipped = np.cumsum(opened - closed)[:-1].clip(0, 1)
     used = np.empty(len(edges))
     mark_best(edges, forests.roots, totals, used)
-    return Selection(cuts, forests.pair_numbers, shares, np.bincount(items, used[has_cut]) > 0, skipped)
+    is_best = np.bincount(items, used[has_cut]) > 0
+    misfits = -np.bincount(unit_pairs, skipped * np.log(association.first_skip_rates[tokens]))
+    misfits -= np.bincount(forests.pair_numbers, shares * cuts["alignment"], len(pairs))
+    is_sound = (misfits < O["misfit"] * np.sqrt(np.diff(association.unit_starts)))[forests.pair_numbers]
+    return Selection(cuts, forests.pair_numbers, shares * is_sound, is_best & is_sound, skipped, misfits)
 
 
 def _keys(cuts: Array, pair_numbers: Array, pairs: Sequence[Pair], family_of: dict[Term, str]) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """Sorts, the basic categories: argument slots are of one sort if the same symbols fill them."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -45,12 +44,8 @@ class Sorts:
         ]
         return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O["share"])
 
-    def name(self, sort: int) -> str:
-        """After what most often fills it."""
-        commonest = self.fillers[sort].most_common(1)[0][0] if self.fillers[sort] else ""
-        words = re.findall(r"[^\W_]+", commonest.partition(":<")[0])
-        name = "".join(word.capitalize() for word in words)[:20]
-        return name if name[:1].isalpha() else f"X{name}"
+    def roles(self, sort: int) -> list[str]:
+        return [slot[0].label for slot, own in self.of_slot.items() if own == sort and slot and slot[0].kind is Kind.ROLE]
 
     def _filler(self, part: Term, slot: Slot) -> str:
         if family := self.mentions.family(part, slot):
@@ -60,7 +55,7 @@ class Sorts:
 
 def _required_roles(terms: Sequence[Term]) -> list[Term]:
     """Roles that only ever come together, such as a call's name and arguments. They wrap what matters."""
-    alone, company = set[Term](), defaultdict[Term, Counter[frozenset[Term]]](Counter)
+    company = defaultdict[Term, Counter[frozenset[Term]]](Counter)
     for record in {
         part for term in terms for part in term.subterms() if part.kind is Kind.BAG and part.label == RECORD
     }:

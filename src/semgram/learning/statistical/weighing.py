@@ -22,9 +22,10 @@ from semgram.parsing.chart import BASIC, CATEGORY, GOAL, LEFTWARD, RIGHTWARD
 from semgram.parsing.features import ATOM_BITS, PADDING, Weights
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array, kernel
-from semgram.parsing.offers import Vocabulary
-from semgram.parsing.search import NO_BEAM, Search
+from semgram.parsing.offers import Offers
+from semgram.parsing.search import BEAM, MARGIN, NO_BEAM, Search
 from semgram.parsing.tables import Numbering, Tables
+from semgram.parsing.vocabulary import Vocabulary
 from semgram.parsing.weights import place, with_room
 
 _MAX_TOUCHED = 1 << 14
@@ -77,7 +78,7 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
             right = search.log_total()
             search.add_gradient(model, lesson.forced_tokens, 1.0)
             scale = 0.0
-            if search.run(model, tables.categories, lesson.tokens, lesson.offers, O["cbeam"], O["cmargin"]):
+            if search.run(model, tables.categories, lesson.tokens, lesson.offers, BEAM, MARGIN):
                 search.add_gradient(model, lesson.tokens, -1.0)
                 # If the right derivations fell off the beam, the gradient is of less use.
                 scale = math.exp(min(0.0, search.log_total() - right + 0.1))
@@ -171,6 +172,7 @@ class _Lessons:
 
     def __init__(self, tables: Tables, factored: Factored) -> None:
         self.vocabulary, self.word_counts = Vocabulary(tables, is_learning=True), factored.word_counts
+        self.offers = Offers(self.vocabulary)
         self.fingerprints = [factored.fingerprints.get(source, 0) for source in tables.sources]
         self._rows: dict[tuple[int, int], dict[int, int]] = {}
 
@@ -191,7 +193,7 @@ class _Lessons:
         return lessons
 
     def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> _Lesson:
-        tokens, offers, fillers = self.vocabulary.encode(
+        tokens, offers, origins = self.offers.encode(
             pair.sentence,
             self.vocabulary.tokens(pair.sentence),
             forgotten,
@@ -201,7 +203,7 @@ class _Lessons:
         for number, (start, end, *rows) in enumerate(
             offers[["start", "end", "first_row", "end_row", "hidden"]].tolist()
         ):
-            by_span[start, end] += [(number, *rows)] * (start < end or fillers[number] is None)
+            by_span[start, end] += [(number, *rows)] * (start < end or origins[number].filler is None)
         categories, forced = Numbering[object]({0: GOAL}), []
         for unit, node, fingerprint, part, rights, *parts in cuts:
             start, end, _, _, family, _ = pair.units[unit]
@@ -210,10 +212,11 @@ class _Lessons:
                 if argument:
                     direction = RIGHTWARD if position < rights or start == end else LEFTWARD
                     category = categories[category, categories[argument], direction]
-            for number, first, last, hidden in by_span[(start, end) if start < end else (0, 0)]:
-                filler, row = fillers[number], self._row(first, last).get(fingerprint)
+            spans = [(0, 0)] if start == end else [(start, end), *[(start - 1, end), (start, end + 1)] * (not family)]
+            for number, first, last, hidden in (offer for span in spans for offer in by_span[span]):
+                filler, row = origins[number].filler, self._row(first, last).get(fingerprint)
                 if isinstance(filler, Opening):
-                    is_word = filler.accepts == WORD and not family
+                    is_word = filler.accepts == WORD and not family and offers[number]["start"] == start
                     is_key = filler_of(filler, pair.words[start]) is key if is_word else filler.family == family
                 else:
                     is_key = filler is key
