@@ -2,7 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 
 from semgram.data.tokens import choose_tokenisation, plain_words
 from semgram.errors import LearningError
@@ -13,79 +15,121 @@ from semgram.learning.statistical.anatomy import dissect
 from semgram.learning.statistical.association import END, Pair
 from semgram.learning.statistical.expectations import add_expectations
 from semgram.learning.statistical.factoring import factor
-from semgram.learning.statistical.mentions import Case, Mentions, Unit
+from semgram.learning.statistical.mentions import Case, Mentions, Unit, Words
 from semgram.learning.statistical.proposals import MAX_UNITS
 from semgram.learning.statistical.selection import select
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.tuning import O, log
 from semgram.learning.statistical.weighing import weigh
+from semgram.parallel import parallel_map
+from semgram.parsing.kernel import Array
 from semgram.parsing.parser import Parser
-from semgram.terms import Kind
+from semgram.terms import Kind, Term
+
+# In distinct pairs:
+_SMALL = 1500  # a corpus that is learned at once
+_EASIEST, _SAMPLE = 200, 400  # the first of a larger one
+_ERRORS = 50  # added in a pass
+_SURVEYED, _MOST = 5000, 20_000  # looked at for sorts and open slots; learned from
+_WORTH_WORKERS = 2000
+
+_PASSES = 10
+_NOISY = 0.08  # with this share of errors, no small lexicon explains a corpus, and every pair has something to teach
+_TOLERATED = 0.0005
 
 
 def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:
     tokenisation = choose_tokenisation([example.sentence for example in corpus.examples])
-    alike: dict[object, list[Example]] = {}
+    alike: dict[tuple[Words, Term], list[Example]] = {}
     for example in corpus.examples:
         alike.setdefault((plain_words(example.sentence, tokenisation), example.term), []).append(example)
-    examples = {Case(*key, found[0].sentence): found for key, found in alike.items()}
-    cases = list(examples)
-    names = [name_of(row) for row in corpus.names]
-    sample = cases[:: len(cases) // O["all"] + 1]
-    mentions = Mentions(names, sample, tokenisation)
-    sorts = Sorts([case.term for case in sample], mentions)
-    is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
-    log("ready")
-    chosen, rest = _first_cases(cases)
-    pairs, set_aside, known = list[Pair](), list[Case](), None
-    for turn in range(1, O["passes"] + 1):
-        for case in chosen:
-            units, anatomy = mentions.units(case.words, case.term), dissect(case.term, sorts)
-            if anatomy and 0 < len(units) <= MAX_UNITS:
-                pairs.append(Pair(*case, [*units, Unit(len(case.words), len(case.words), END)], anatomy))
-            else:
-                set_aside.append(case)
-        if not pairs:
+    examples = {Case(words, term, found[0].sentence): found for (words, term), found in alike.items()}
+    course = _Course(corpus, list(examples), tokenisation, progress or (lambda stage, share: None), jobs)
+    lexicon, wrong = course.run()
+    wrong -= course.set_aside
+    unexplained, set_aside = ([e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside))
+    return lexicon, Report(len(corpus.examples), unexplained, set_aside)
+
+
+class _Course:
+    def __init__(self, corpus: Corpus, cases: list[Case], tokenisation: str, progress: Progress, jobs: int) -> None:
+        self.cases, self.notation, self.progress, self.jobs = cases, corpus.notation, progress, jobs
+        self.names, sample = [name_of(row) for row in corpus.names], cases[:: len(cases) // _SURVEYED + 1]
+        self.mentions = Mentions(self.names, sample, tokenisation)
+        self.sorts = Sorts([case.term for case in sample], self.mentions)
+        self.is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
+        self.pairs, self.taken, self.set_aside = list[Pair](), dict[Case, None](), set[Case]()
+        self.known: Array | None = None
+        self.words = Counter[str]()
+
+    def run(self) -> tuple[Lexicon, set[Case]]:
+        """The lexicon, and the cases that it gets wrong."""
+        if len(self.cases) <= _SMALL:
+            self._take(self.cases)
+            lexicon = self._learn(0, 0.9)
+            return lexicon, set(self._errors(lexicon, self.cases))
+        rest = random.Random(0).sample(self.cases, len(self.cases))
+        easiest = sorted(rest, key=lambda case: len(case.words) + case.term.size)
+        self._take(easiest[:_EASIEST] + rest[:_SAMPLE])
+        self._cover(easiest, _SMALL)
+        for turn in range(1, _PASSES + 1):
+            lexicon = self._learn(1 - 1 / turn, 0.5 / turn / (turn + 1))
+            rest = [case for case in rest if case not in self.taken]
+            is_last = turn == min(O["passes"], _PASSES) or len(self.taken) >= _MOST
+            wrong = list(islice(self._errors(lexicon, rest), None if is_last else _ERRORS))
+            checked = rest.index(wrong[-1]) + 1 if len(wrong) == _ERRORS else len(rest)
+            log("wrong", len(wrong), "of", checked)
+            is_done = checked == len(rest) and len(wrong) <= _TOLERATED * checked
+            if is_last or not self._cover(easiest, _MOST) and is_done:
+                break
+            is_noisy = len(wrong) > _NOISY * checked and not self.is_flat
+            self._take(rest[: _MOST - len(self.taken)] if is_noisy else wrong)
+            rest = rest[checked:] + rest[:checked]
+        return lexicon, {*wrong, *self._errors(lexicon, list(self.taken))}
+
+    def _take(self, cases: Sequence[Case]) -> None:
+        for case in cases:
+            if case not in self.taken:
+                self.taken[case] = None
+                self.words.update(case.words)
+                units, anatomy = self.mentions.units(case.words, case.term), dissect(case.term, self.sorts)
+                if anatomy and 0 < len(units) <= MAX_UNITS:
+                    self.pairs.append(Pair(*case, [*units, Unit(len(case.words), len(case.words), END)], anatomy))
+                else:
+                    self.set_aside.add(case)
+
+    def _cover(self, cases: Sequence[Case], most: int) -> bool:
+        """Take cases until each word is seen twice, and say whether any were needed."""
+        before = len(self.taken)
+        for case in cases:
+            if len(self.taken) < most and min(map(self.words.__getitem__, case.words), default=2) < 2:
+                self._take([case])
+        return len(self.taken) > before
+
+    def _learn(self, done: float, share: float) -> Lexicon:
+        """Learn from the pairs taken so far, which is this share of the work."""
+        if not self.pairs:
             raise LearningError("there is no pair to learn from")
-        selection = select(pairs, mentions.family_of, is_flat, known, jobs)
-        factored, known = factor(pairs, selection, sorts, names), selection.known
-        factored.lexicon.notation, factored.lexicon.tokenisation = corpus.notation, tokenisation
-        O["_dbg"] = pairs, selection, factored
+        self.progress("finding entries", done)
+        known = self.known if len(self.pairs) > _SMALL or self.is_flat else None
+        selection = select(self.pairs, self.mentions.family_of, self.is_flat, known, self._jobs_for(self.pairs))
+        factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
+        factored.lexicon.notation, factored.lexicon.tokenisation = self.notation, self.mentions.tokenisation
         log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames), len(factored.lexicon.rules))
-        lexicon = weigh(pairs, selection, factored, lambda: None)
-        add_expectations(lexicon, pairs)
-        if turn == O["passes"]:
-            break
-        parser, chosen, checked = Parser(lexicon), [], 0
-        for checked, case in enumerate(rest, 1):
-            if not corpus.notation.agree(parser.best_term(case.sentence), case.term):
-                chosen.append(case)
-                if len(chosen) >= 50:
-                    break
-        log("wrong", len(chosen), "of", checked)
-        if len(chosen) <= len(cases) // 5000:
-            break
-        if len(chosen) > 0.08 * checked and not is_flat and turn >= O["patience"]:
-            chosen = rest
-        rest = _without(rest[checked:] + rest[:checked], chosen)
-    return lexicon, Report(len(corpus.examples), [], [e for case in set_aside for e in examples[case]])
+        lexicon = weigh(self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3))
+        add_expectations(lexicon, self.pairs)
+        self.progress("checking", done + share)
+        return lexicon
+
+    def _errors(self, lexicon: Lexicon, cases: Sequence[Case]) -> Iterator[Case]:
+        marks = parallel_map(partial(_is_right, Parser(lexicon)), cases, self._jobs_for(cases), 250)
+        return (case for case, is_right in zip(cases, marks, strict=True) if not is_right)
+
+    def _jobs_for(self, work: Sequence[object]) -> int:
+        return self.jobs if len(work) >= _WORTH_WORKERS else 1
 
 
-def _without(cases: Sequence[Case], unwanted: Sequence[Case]) -> list[Case]:
-    drop = set(unwanted)
-    return [case for case in cases if case not in drop]
-
-
-def _first_cases(cases: list[Case]) -> tuple[list[Case], list[Case]]:
-    """All of a small corpus; of a large one the easiest, a sample, and each word twice. Then the rest, easiest first."""
-    if len(cases) <= O["big"]:
-        return cases, []
-    shuffled = random.Random(O["seed"]).sample(cases, len(cases))
-    easiest = sorted(shuffled, key=lambda case: len(case[0]) + case[1].size)
-    chosen = dict.fromkeys(easiest[: O["first"] // 4] + shuffled[: O["first"] // 2])
-    seen = Counter(word for case in chosen for word in case.words)
-    for case in easiest:
-        if len(chosen) < 2 * O["first"] and case not in chosen and any(seen[word] < 2 for word in case[0]):
-            chosen[case] = None
-            seen.update(case[0])
-    return list(chosen), [case for case in shuffled if case not in chosen]
+def _is_right(parser: Parser, case: Case) -> bool:
+    agree = parser.lexicon.notation.agree
+    # The best derivation's meaning may be one that the notation cannot write; parsing passes over those.
+    return agree(parser.best_term(case.sentence), case.term) or agree(parser.parse(case.sentence, 1, 0).term, case.term)

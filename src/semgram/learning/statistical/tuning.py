@@ -6,6 +6,7 @@ O: dict[str, Any] = dict(
     rule=0.0,
     use=0.0,
     kl=1.0,
+    bigep=3,
     misfit=99.0,
     phrase=3,
     patience=1,

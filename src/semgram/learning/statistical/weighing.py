@@ -41,7 +41,7 @@ class _Lesson:
     rest: int = 0  # epochs to sit out
 
 
-def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick: Callable[[], None]) -> Lexicon:
+def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick: Callable[[float], None]) -> Lexicon:
     tables = Tables(factored.lexicon, has_features=True)
     lessons = _Lessons(tables, factored).of(pairs, selection)
     log("lessons", len(lessons), "forced offers", np.mean([len(x.forced_offers) for x in lessons]))
@@ -65,7 +65,7 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
     if O["pmi"]:
         model = model._replace(weights=Weights(_with_absences(model.weights.table), touched, model_off))
         used = int(np.count_nonzero(model.weights.table["key"]))
-    for _ in range(O["epochs"]):
+    for epoch in range(O["epochs"] if len(lessons) < 2500 else O["bigep"]):
         shuffler.shuffle(lessons)
         loss = 0.0
         for lesson in lessons:
@@ -91,7 +91,7 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
                     weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off)
                 )
         log("loss", loss / len(lessons), used)
-        tick()
+        tick((epoch + 1) / O["epochs"])
         if loss < 0.01 * len(lessons):
             break
     table = model.weights.table
