@@ -47,7 +47,7 @@ RELATIONS = (
         "wrapper",
         "members",
         "role-member",
-        "clause",
+        "clause", "slot-idle",
     ),
 )
 POSITION_BITS = 3

@@ -81,6 +81,7 @@ NODE = record(
     head="i4",
     head_class="i4",
     head_rank="i4",
+    starts_idle="i4",  # its first word is skipped
     members="i8",
 )
 ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
@@ -104,12 +105,13 @@ class Scratch(NamedTuple):
     cells: Array
     skipped: Array  # the score of skipping every word before each position
     memo: Array
+    state: Array  # one node
 
 
 def new_scratch(size: int, length: int, openings: int) -> Scratch:
     cells = np.empty((length + 1, length + 1), _CELL)
     spans = np.empty(size, OFFER), np.empty((openings, length + 1), BORDER), np.empty(length + 1, PATH)
-    return Scratch(*spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO))
+    return Scratch(*spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO), np.zeros(1, NODE))
 
 
 @kernel
@@ -245,55 +247,35 @@ def _add_item(
     scratch: Scratch,
 ) -> None:
     offer, row = offers[scratch.items[item].offer], model.rows[scratch.items[item].row]
-    category = row.category if offer.category == NONE else offer.category
-    head, head_class = (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
-    score = scratch.items[item].score + skipped
-    members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
-    node = _reach_state(
-        work,
-        categories,
-        category,
-        row.slot,
-        offer.filler,
-        row.template,
-        head,
-        head_class,
-        row.head_rank,
-        members,
-        score,
-    )
-    work.nodes[node].start, work.nodes[node].end = start, offer.end
-    add_edge(work, node, NONE, NONE, item, start, offer.start, score)
+    state, score = scratch.state[0], scratch.items[item].score + skipped
+    state.category, state.start, state.end = row.category if offer.category == NONE else offer.category, start, offer.end
+    state.slot, state.filler, state.template, state.head_rank = row.slot, offer.filler, row.template, row.head_rank
+    state.head, state.head_class = (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
+    state.members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
+    state.starts_idle = start < offer.start
+    add_edge(work, _reach_state(work, categories, state, score), NONE, NONE, item, start, offer.start, score)
 
 
 @inner
-def _reach_state(
-    work: Workspace,
-    categories: Array,
-    category: int,
-    slot: int,
-    filler: int,
-    template: int,
-    head: int,
-    head_class: int,
-    head_rank: int,
-    members: int,
-    score: float,
-) -> int:
-    direction = categories[category].direction
-    if direction == BASIC:
-        slot = filler = 0
-    if category == GOAL:
-        template = head = head_class = head_rank = members = 0
-    key = mix(
-        mix(mix(mix(0, (category << 32) | slot), (filler << 32) | template), (head << 32) | head_class),
-        mix(head_rank, members),
-    )
-    index = reach(work, key, score, 0.0)
+def _reach_state(work: Workspace, categories: Array, state: Record, score: float) -> int:
+    """The open cell's node that is in this state, as far as features can still see."""
+    state.group = categories[state.category].direction
+    if state.group == BASIC:
+        state.slot = state.filler = 0
+    if state.category == GOAL:
+        state.template = state.head = state.head_class = state.head_rank = state.members = state.starts_idle = 0
+    index = reach(work, mix(mix(_print(state), state.category), state.head_rank), score, 0.0)
     node = work.nodes[index]
-    node.group, node.category, node.slot, node.filler, node.template = direction, category, slot, filler, template
-    node.head, node.head_class, node.head_rank, node.members = head, head_class, head_rank, members
+    state.key, state.score, state.outlook = node.key, node.score, node.outlook
+    work.nodes[index] = state
     return index
+
+
+@inner
+def _print(node: Record) -> int:
+    """A hash of what the features of links see."""
+    key = mix(mix(node.starts_idle, (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
+    return mix(mix(key, node.template), node.members)
 
 
 @inner
@@ -320,52 +302,42 @@ def _combine(
         return
     nodes, counts, length = work.nodes, work.counts[0], len(tokens) - 2 * PADDING
     start, end = nodes[arguments.first].start, nodes[arguments.first].end
-    skip_end = length if stage == _STARTING else end
+    skip_end, first_word = length if stage == _STARTING else end, tokens[start + PADDING].word
     skipped = scratch.skipped[skip_end] - scratch.skipped[end]
     for first in range(functions.first, functions.end if skipped > IMPOSSIBLE / 2 else 0):
         function = nodes[first]
         category = categories[function.category]
         if function.group != direction or (stage != _APPLYING and stage != _stage_of(categories, category.result)):
             continue
-        slot, shared = model.slots[function.slot], np.nan
+        slot, shared, seen = model.slots[function.slot], np.nan, mix(mix(stamp, _print(function)), first_word)
         for second in range(arguments.first, arguments.end):
             argument = nodes[second]
             if argument.category != category.argument or function.score + argument.score < counts.best - margin - 2:
                 continue
             if shared != shared:
                 shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
-            key = mix(
-                mix(mix(stamp, (function.slot << 32) | function.filler), (argument.head << 32) | argument.head_class),
-                mix(
-                    argument.template,
-                    mix(
-                        mix(mix(mix(0, function.head), function.members), argument.members),
-                        tokens[start + PADDING].word,
-                    ),
-                ),
-            )
+            key = mix(seen, _print(argument))
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
-                memo.key, memo.score = (
-                    key,
-                    link_score(model.weights, model.members, tokens, slot, function, argument, 0.0),
-                )
+                memo.key, memo.score = key, link_score(model.weights, model.members, tokens, slot, function, argument, 0.0)
             link = shared + memo.score
             if slot.is_clause:
-                link += clause_score(model.weights, tokens, argument.head, start, skip_end, 0.0)
-                link += clause_score(model.weights, tokens, function.head * (stage == _STARTING), start, skip_end, 0.0)
+                link += clause_score(model.weights, tokens, function, argument, skip_end, stage == _STARTING, 0.0)
             score = function.score + argument.score + link
-            if score < counts.best - margin:
-                continue
-            headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
-            parent = _reach_state(
-                work, categories, category.result, slot.next, function.filler, headed.template if (model.weights.off >> 62) & 1 and not function.filler else function.template,
-                headed.head, headed.head_class, headed.head_rank, (function.members | argument.members * slot.passes_members) * ((model.weights.off >> 61) & 1 == 0), score,
-            )  # fmt: skip
-            is_rule = function.start == function.end
-            nodes[parent].start = start if is_rule else min(start, function.start)
-            nodes[parent].end = max(end, function.end)
-            add_edge(work, parent, first, second, NONE, end, skip_end, link)
+            if score >= counts.best - margin:
+                _apply(scratch.state[0], function, argument, slot, category.result)
+                parent = _reach_state(work, categories, scratch.state[0], score)
+                add_edge(work, parent, first, second, NONE, end, skip_end, link)
+
+
+@inner
+def _apply(state: Record, function: Record, argument: Record, slot: Record, result: int) -> None:
+    headed = argument if slot.passes_head and argument.head_rank >= function.head_rank else function
+    leftmost = function if function.start < min(function.end, argument.start) else argument
+    state.category, state.slot, state.filler, state.template = result, slot.next, function.filler, function.template
+    state.head, state.head_class, state.head_rank = headed.head, headed.head_class, headed.head_rank
+    state.members = function.members | argument.members * slot.passes_members
+    state.start, state.end, state.starts_idle = leftmost.start, max(argument.end, function.end), leftmost.starts_idle
 
 
 @kernel
@@ -391,5 +363,4 @@ def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scra
             link_score(weights, model.members, tokens, slot, function, argument, step)
             if slot.is_clause:
                 is_start = work.nodes[edge.parent].category == GOAL
-                clause_score(weights, tokens, argument.head, argument.start, edge.skip_end, step)
-                clause_score(weights, tokens, function.head * is_start, argument.start, edge.skip_end, step)
+                clause_score(weights, tokens, function, argument, edge.skip_end, is_start, step)

@@ -6,6 +6,8 @@ to the gradient of each. Grammar files name relations and atoms, so neither may 
 
 from typing import NamedTuple
 
+import numpy as np
+
 from semgram.grammar.lexicon import POSITION_BITS, RELATIONS
 from semgram.parsing.kernel import Array, Record, inner, lowest_bit, record
 from semgram.parsing.weights import find
@@ -16,7 +18,7 @@ from semgram.parsing.weights import find
     SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
     SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
     ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
-    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, RARE, VAGUE, FOLLOWS, EXPECTED, IMPLIES, WRAPPER, MEMBERS, ROLE_MEMBER, CLAUSE,
+    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, RARE, VAGUE, FOLLOWS, EXPECTED, IMPLIES, WRAPPER, MEMBERS, ROLE_MEMBER, CLAUSE, SLOT_IDLE,
 ) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
@@ -201,12 +203,13 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
 
 
 @inner
-def clause_score(weights: Weights, tokens: Array, head: int, start: int, end: int, step: float) -> float:
-    """How well all the words of a sentence, or of an item of a list, suit its head."""
+def clause_score(weights: Weights, tokens: Array, function: Record, argument: Record, end: int, is_start: bool, step: float) -> float:
+    """How well all the words of a sentence, or of an item of a list, suit its head, which a start may supply."""
     score = 0.0
-    for at in range(start + PADDING, end + PADDING):
-        score += _feature(weights, CLAUSE, 0, tokens[at].word, head, step)
-        score += _feature(weights, CLAUSE, 1, tokens[at].stem, head, step)
+    for head in (argument.head, function.head) if is_start else (argument.head, np.int32(NO_ATOM)):
+        for at in range(argument.start + PADDING, end + PADDING):
+            score += _feature(weights, CLAUSE, 0, tokens[at].word, head, step)
+            score += _feature(weights, CLAUSE, 1, tokens[at].stem, head, step)
     return score
 
 
@@ -226,7 +229,8 @@ def link_score(
             score += _feature(weights, MEMBERS, 0, members[lowest_bit(ours)], member, step)
             ours &= ours - 1
     return score + (
-        _feature(weights, SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
+        _feature(weights, SLOT_IDLE, slot.position, slot.template, first if argument.starts_idle else 1, step)
+        + _feature(weights, SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
         + _feature(weights, SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
         + _feature(weights, SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
         + _feature(weights, ROLE_HEAD, slot.role_position, role, argument.head, step)

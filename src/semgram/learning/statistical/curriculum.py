@@ -70,7 +70,7 @@ class _Course:
             return lexicon, set(self._errors(lexicon, self.cases))
         rest = random.Random(0).sample(self.cases, len(self.cases))
         easiest = sorted(rest, key=lambda case: len(case.words) + case.term.size)
-        self._take(easiest[:_EASIEST] + rest[:_SAMPLE])
+        self._take(easiest[:_EASIEST] + rest[:O['samp']])
         self._cover(easiest, _SMALL)
         for turn in range(1, _PASSES + 1):
             lexicon = self._learn(1 - 1 / turn, 0.5 / turn / (turn + 1))
@@ -111,7 +111,7 @@ class _Course:
         if not self.pairs:
             raise LearningError("there is no pair to learn from")
         self.progress("finding entries", done)
-        known = self.known if len(self.pairs) > _SMALL or self.is_flat else None
+        known = self.known if len(self.pairs) > _SMALL else None
         selection = select(self.pairs, self.mentions.family_of, self.is_flat, known, self._jobs_for(self.pairs))
         factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
         factored.lexicon.notation, factored.lexicon.tokenisation = self.notation, self.mentions.tokenisation

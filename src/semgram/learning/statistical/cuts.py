@@ -128,7 +128,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
     for index in range(cut.top, nodes[cut.top].end):
         prints[index] = 0
     value = cut.bags = cut.roles = 0
-    cut.spread, is_head = 0.0, cut.key != NONE and nodes[cut.key].bit & nodes[cut.key].core != 0
+    cut.spread, is_head = 0.0, cut.key != NONE and nodes[cut.key].bit & nodes[cut.top].core != 0
     for index in range(nodes[cut.top].end - 1, cut.top - 1, -1):
         node, mark = nodes[index], marks[index]
         if mark == _DROPPED:
@@ -145,7 +145,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
             cut.bags += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
             if node.shape == SYMBOL and node.is_record and index != cut.key:
                 cut.roles += 1
-                cut.spread += 0.0 if is_head and not index < cut.key < node.end else node.spread
+                cut.spread += 0.0 if is_head else node.spread
             is_key = cut.key != NONE and node.shape == SYMBOL and node.label == nodes[cut.key].label
             value = mix(mix(node.shape + 8, 0 if is_key else node.label), prints[index])
         if index > cut.top:

@@ -27,6 +27,7 @@ from semgram.parsing.tables import GOAL_CATEGORY
 from semgram.terms import Term, fill
 
 _RARE = 3
+_BARE = 0.1  # what a use of a phrase counts for its main word alone
 
 Template = tuple[Category, Term]
 Key = Term | str | None  # a symbol, or a family of names or open values
@@ -43,7 +44,7 @@ class _Usage:
     """What the best derivations use."""
 
     def __init__(self, pairs: Sequence[Pair], selection: Selection, sorts: Sorts) -> None:
-        self.entries = Counter[tuple[str, Term | None, int]]()  # of words
+        self.entries = defaultdict[tuple[str, Term | None, int], float](float)  # of words
         self.by_key = defaultdict[Key, Counter[int]](Counter)
         self.synonyms = Counter[tuple[str, Term]]()  # words that turn out to be names
         self.mentioned, self.starts, self.anchored = Counter[Term](), Counter[int](), Counter[str]()
@@ -61,9 +62,6 @@ class _Usage:
                 self.signatures[fingerprint] = pair.anatomy.signature(node) if node != NONE else None
             start, end, token, fillers, family, _ = pair.units[unit]
             key = pair.anatomy.symbol(node) if node != NONE else None
-            if span := phrases.get((number, unit)):
-                (start, end), token = span, " ".join(pair.words[slice(*span)])
-                self.words[token] += 1
             self.copied.update(pair.words[start:end] if family in sorts.mentions.openings else ())
             self.anchored.update(pair.words[start:end])
             if start == end and cuts[at]["category"] != ROOT:
@@ -76,6 +74,10 @@ class _Usage:
                 self.mentioned[key] += 1
                 self.synonyms.update([] if fillers else [(token, key)])
             else:
+                if span := phrases.get((number, unit)):
+                    self.entries[token, key, fingerprint] += _BARE
+                    token = " ".join(pair.words[slice(*span)])
+                    self.words[token] += 1
                 self.entries[token, key, fingerprint] += 1
                 self.by_key[key][fingerprint] += 1
         self.by_key.pop(None, None)
@@ -191,7 +193,7 @@ def _add_families(
 
 
 def _add_entries(lexicon: Lexicon, usage: _Usage, frame_rates: dict[Key, dict[int, float]]) -> None:
-    lexemes = Counter[tuple[str, Term | None]]()
+    lexemes = defaultdict[tuple[str, Term | None], float](float)
     for (word, key, _), count in usage.entries.items():
         lexemes[word, key] += count
     for (word, key, fingerprint), count in usage.entries.items():

@@ -55,7 +55,7 @@ def select(
 ) -> Selection:
     """Search and fit twice, or once if the templates of an earlier selection are `known`."""
     association = Association(pairs, is_flat)
-    for _ in range(O["rounds"] if len(pairs) <= O["big"] or known is None else 1 ):
+    for _ in range(O["rounds"] if known is None else 1):
         units, claims = association.claims()
         forests = _search(pairs, association, units, claims, weight_table([], []) if known is None else known, jobs)
         log("search", len(forests.roots), "/", len(pairs), "edges", len(forests.edges), "cuts", len(forests.cuts))

@@ -112,7 +112,7 @@ def _with_absences(table: Array) -> Array:
             surprise = np.log((observed + 1) / (np.outer(observed.sum(1), observed.sum(0)) / observed.sum() + 1))
             row, column = np.nonzero((surprise < -0.2) | (surprise > O["ppos"]))
             keys.append(lefts[row] << ATOM_BITS | rights[column])
-            values.append(O["pmi"] * surprise[row, column])
+            values.append((O["idle"] if RELATIONS[group >> POSITION_BITS] == "slot-idle" else O["pmi"]) * surprise[row, column])
     all_keys = np.concatenate(keys)
     table, cells = with_room(table, len(all_keys) + 2 * _MAX_TOUCHED), np.empty(len(all_keys), np.int64)
     place(table, all_keys, cells)
