@@ -43,11 +43,16 @@ RELATIONS = (
         "role-key-head",
         "window-key",
         "slot-after",
-        "rare", "vague", "follows", "expected", "implies",
+        "rare",
+        "vague",
+        "follows",
+        "expected",
+        "implies",
         "wrapper",
         "members",
         "role-member",
-        "clause", "slot-idle",
+        "clause",
+        "slot-idle",
     ),
 )
 POSITION_BITS = 3

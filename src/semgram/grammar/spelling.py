@@ -59,5 +59,7 @@ class WordIndex:
         """The words that one added, missing, wrong or misplaced letter turns into `word`."""
         splits = [(word[:at], word[at:]) for at in range(len(word) + 1)] if len(word) < 40 and word.isalpha() else []
         edits = [head + tail[1:2] + kept + tail[2:] for head, tail in splits for kept in (tail[:1], "")]
-        edits += [head + letter + rest for head, tail in splits for rest in (tail, tail[1:]) for letter in self._letters]
+        edits += [
+            head + letter + rest for head, tail in splits for rest in (tail, tail[1:]) for letter in self._letters
+        ]
         return [other for other in dict.fromkeys(filter(self._words.__contains__, edits)) if other != word]

@@ -111,7 +111,9 @@ class Scratch(NamedTuple):
 def new_scratch(size: int, length: int, openings: int) -> Scratch:
     cells = np.empty((length + 1, length + 1), _CELL)
     spans = np.empty(size, OFFER), np.empty((openings, length + 1), BORDER), np.empty(length + 1, PATH)
-    return Scratch(*spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO), np.zeros(1, NODE))
+    return Scratch(
+        *spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO), np.zeros(1, NODE)
+    )
 
 
 @kernel
@@ -248,9 +250,15 @@ def _add_item(
 ) -> None:
     offer, row = offers[scratch.items[item].offer], model.rows[scratch.items[item].row]
     state, score = scratch.state[0], scratch.items[item].score + skipped
-    state.category, state.start, state.end = row.category if offer.category == NONE else offer.category, start, offer.end
+    state.category, state.start, state.end = (
+        row.category if offer.category == NONE else offer.category,
+        start,
+        offer.end,
+    )
     state.slot, state.filler, state.template, state.head_rank = row.slot, offer.filler, row.template, row.head_rank
-    state.head, state.head_class = (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
+    state.head, state.head_class = (
+        (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
+    )
     state.members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
     state.starts_idle = start < offer.start
     add_edge(work, _reach_state(work, categories, state, score), NONE, NONE, item, start, offer.start, score)
@@ -319,7 +327,10 @@ def _combine(
             key = mix(seen, _print(argument))
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
-                memo.key, memo.score = key, link_score(model.weights, model.members, tokens, slot, function, argument, 0.0)
+                memo.key, memo.score = (
+                    key,
+                    link_score(model.weights, model.members, tokens, slot, function, argument, 0.0),
+                )
             link = shared + memo.score
             if slot.is_clause:
                 link += clause_score(model.weights, tokens, function, argument, skip_end, stage == _STARTING, 0.0)

@@ -203,7 +203,9 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
 
 
 @inner
-def clause_score(weights: Weights, tokens: Array, function: Record, argument: Record, end: int, is_start: bool, step: float) -> float:
+def clause_score(
+    weights: Weights, tokens: Array, function: Record, argument: Record, end: int, is_start: bool, step: float
+) -> float:
     """How well all the words of a sentence, or of an item of a list, suit its head, which a start may supply."""
     score = 0.0
     for head in (argument.head, function.head) if is_start else (argument.head, np.int32(NO_ATOM)):

@@ -89,7 +89,9 @@ class Offers:
                 yield start, start + 1, self._guessed(word, is_new)
             for end in range(start + 1 + is_new, min(start + vocabulary.longest.get(word, 0), len(words)) + 1):
                 phrase = words[start:end]
-                if phrase in vocabulary.phrases or (phrase in vocabulary.names and vocabulary.listed(phrase, forgotten)):
+                if phrase in vocabulary.phrases or (
+                    phrase in vocabulary.names and vocabulary.listed(phrase, forgotten)
+                ):
                     yield start, end, self._known(phrase)
 
     def _look_up(self, words: Words) -> Bundle:

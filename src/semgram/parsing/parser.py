@@ -92,7 +92,9 @@ class _Attempt:
             leaves, term = tree.leaves(), tree.meaning()
             ranks = {symbol: leaf.start for leaf in reversed(leaves) for symbol in _symbols(leaf.term)}
             try:
-                meaning = notation.write(placed_meaning(tree, self.text, self.tokens) if notation.writes_positions else term, ranks)
+                meaning = notation.write(
+                    placed_meaning(tree, self.text, self.tokens) if notation.writes_positions else term, ranks
+                )
             except WriteError:
                 continue
             share = math.exp(tree.score - _search.log_total())
@@ -100,9 +102,13 @@ class _Attempt:
                 confidence = share
             elif top is None:
                 words = tuple([token.word for token in self.tokens])
-                self.trust = trust_in(self.parser.vocabulary, words, leaves, term, share if rank else self.agreement, tree.score)
+                self.trust = trust_in(
+                    self.parser.vocabulary, words, leaves, term, share if rank else self.agreement, tree.score
+                )
                 confidence, top = self.trust.confidence, share
-                self.copied = {at for leaf in leaves if leaf.offer.source in OPENINGS for at in range(leaf.start, leaf.end)}
+                self.copied = {
+                    at for leaf in leaves if leaf.offer.source in OPENINGS for at in range(leaf.start, leaf.end)
+                }
             else:
                 confidence = min(self.trust.confidence, 1 - self.trust.confidence) * share / top
             covered = {position for leaf in leaves for position in range(leaf.start, leaf.end)}
@@ -124,7 +130,9 @@ class _Attempt:
         unknown, pieces = self.unknown(), tuple(self._pieces())
         causes = [] if guess or unknown else ["the words do not combine"]
         if self.trust.dropped:
-            causes.append(f"the best reading drops {', '.join(repr(self._span(at, at + 1).text) for at in self.trust.dropped)}")
+            causes.append(
+                f"the best reading drops {', '.join(repr(self._span(at, at + 1).text) for at in self.trust.dropped)}"
+            )
         if not self.trust.is_on_topic:
             causes.append("the sentence is unlike those that the grammar was learned from")
         if unknown:
@@ -163,13 +171,17 @@ class _Attempt:
 
     def _leaf(self, row: int, start: int, end: int, origin: int) -> Leaf:
         (category, term), offer = self.parser.tables.sources[row], self.sentence.origins[origin]
-        filler = filler_of(offer.filler, self._span(start, end).text) if isinstance(offer.filler, Opening) else offer.filler
+        filler = (
+            filler_of(offer.filler, self._span(start, end).text) if isinstance(offer.filler, Opening) else offer.filler
+        )
         return Leaf(category, _filled(term, filler) if filler else term, start, end, offer)
 
     def _span(self, first: int, last: int) -> Span:
         start, end = self.tokens[first].start, self.tokens[last - 1].end
         for opener, closer in _BRACKETS.items() if last - first > 1 else ():
-            end += self.text.startswith(closer, end) and self.text.count(opener, start, end) > self.text.count(closer, start, end)
+            end += self.text.startswith(closer, end) and self.text.count(opener, start, end) > self.text.count(
+                closer, start, end
+            )
         return Span(self.text[start:end], start, end)
 
 

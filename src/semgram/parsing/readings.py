@@ -79,7 +79,9 @@ def only_tree(steps: list[Step], score: float, leaf_of: Callable[[int, int, int,
     return trees[steps[0][0]]
 
 
-def ranked_trees(edges: list[Edge], best_scores: list[float], root: int, leaf_of: Callable[[int], Leaf]) -> Iterator[Tree]:
+def ranked_trees(
+    edges: list[Edge], best_scores: list[float], root: int, leaf_of: Callable[[int], Leaf]
+) -> Iterator[Tree]:
     """The best derivation of each meaning of a node."""
     incoming = defaultdict(list)
     for edge in edges:

@@ -56,7 +56,9 @@ class Search(threading.local):
 
     def best_steps(self, model: Model) -> tuple[list[Step], float]:
         """The best derivation, parents first, and the share of all derivations that have its symbols."""
-        count = _list_best(self.root, self._edges, self.work.totals, self.scratch.items, self.scratch.offers, self._steps)
+        count = _list_best(
+            self.root, self._edges, self.work.totals, self.scratch.items, self.scratch.offers, self._steps
+        )
         return self._steps[:count].tolist(), _agreement(model.rows, self.work, self.scratch.items, self.scratch.offers)
 
     def forest(self) -> tuple[list[Edge], list[float]]:

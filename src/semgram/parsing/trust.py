@@ -84,7 +84,9 @@ def _tally(vocabulary: Vocabulary, words: Words, leaf_at: dict[int, Leaf]) -> _T
     return tally
 
 
-def _dropped(vocabulary: Vocabulary, words: Words, skipped: list[int], leaves: Sequence[Leaf], term: Term) -> tuple[int, ...]:
+def _dropped(
+    vocabulary: Vocabulary, words: Words, skipped: list[int], leaves: Sequence[Leaf], term: Term
+) -> tuple[int, ...]:
     """A word is dropped if it always comes with one of some symbols, and the meaning has none of them."""
     needs = {at: found for at in skipped if (found := _implied(vocabulary, words[at]))}
     if not needs:

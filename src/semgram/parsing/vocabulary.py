@@ -51,7 +51,9 @@ class Vocabulary:
 
     def corrected(self, tokens: list[Token]) -> list[Token]:
         """The tokens with each misspelt word replaced by the one known word that it is a slip for."""
-        return [token if token.word in self.words else token._replace(word=self._intended(token.word)) for token in tokens]
+        return [
+            token if token.word in self.words else token._replace(word=self._intended(token.word)) for token in tokens
+        ]
 
     def knows(self, word: str) -> bool:
         """Whether the word can stand alone, if only to be skipped."""
@@ -87,7 +89,13 @@ class Vocabulary:
         return SymbolIndex(self.lexicon.families)
 
     def _register(self, phrase: str) -> Words:
-        words = tuple([word for word in words_of(phrase, self.lexicon.tokenisation) if word in self._marks or not is_punctuation(word)])
+        words = tuple(
+            [
+                word
+                for word in words_of(phrase, self.lexicon.tokenisation)
+                if word in self._marks or not is_punctuation(word)
+            ]
+        )
         if words:
             self.longest[words[0]] = max(self.longest[words[0]], len(words))
             self.words |= dict.fromkeys(words)
@@ -109,7 +117,9 @@ class Vocabulary:
 
     def _describe(self, word: str, is_forgotten: bool) -> bytes:
         names, is_number = self.listed((word,), [word] * is_forgotten), bool(self.numbers((word,)))
-        stem = f"<{names[0].family}>" if names else "<number>" if is_number or word[-1].isdigit() else word[:STEM_LENGTH]
+        stem = (
+            f"<{names[0].family}>" if names else "<number>" if is_number or word[-1].isdigit() else word[:STEM_LENGTH]
+        )
         if is_forgotten or word not in self.lexicon.skips:
             is_known = bool(names) or is_number or (not is_forgotten and self.knows(word))
             skip = self.lexicon.settings.get("skip-known" if is_known else "skip-unknown", IMPOSSIBLE)

@@ -41,6 +41,7 @@ class Association:
         units = [unit for pair in pairs for unit in pair.units]
         self.unit_token = np.array([self.tokens[unit.token] for unit in units])
         self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
+        self.is_shared_role = np.concatenate([p.anatomy.nodes["spread"][p.anatomy.symbol_nodes] for p in pairs]) > 0.3
         self.is_mention = np.array([bool(unit.fillers) for unit in units])
         heights, widths = (
             np.array(sizes) for sizes in zip(*((len(p.units), len(p.anatomy.symbols)) for p in pairs), strict=True)
@@ -77,6 +78,7 @@ class Association:
         shares = rates / (np.bincount(self.cell_node, rates)[self.cell_node] + 1e-3)
         unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
         unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
+        unspoken = np.maximum(unspoken, self.is_shared_role)
         owning = shares + O["unspoken"] * unspoken[self.cell_node] + O["floor"]
         best = np.zeros(len(self.node_symbol))
         np.maximum.at(best, self.cell_node, owning)

@@ -47,7 +47,9 @@ def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 
     course = _Course(corpus, list(examples), tokenisation, progress or (lambda stage, share: None), jobs)
     lexicon, wrong = course.run()
     wrong -= course.set_aside
-    unexplained, set_aside = ([e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside))
+    unexplained, set_aside = (
+        [e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside)
+    )
     return lexicon, Report(len(corpus.examples), unexplained, set_aside)
 
 
@@ -70,7 +72,7 @@ class _Course:
             return lexicon, set(self._errors(lexicon, self.cases))
         rest = random.Random(0).sample(self.cases, len(self.cases))
         easiest = sorted(rest, key=lambda case: len(case.words) + case.term.size)
-        self._take(easiest[:_EASIEST] + rest[:O['samp']])
+        self._take(easiest[:_EASIEST] + rest[: O["samp"]])
         self._cover(easiest, _SMALL)
         for turn in range(1, _PASSES + 1):
             lexicon = self._learn(1 - 1 / turn, 0.5 / turn / (turn + 1))
@@ -116,7 +118,9 @@ class _Course:
         factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
         factored.lexicon.notation, factored.lexicon.tokenisation = self.notation, self.mentions.tokenisation
         log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames), len(factored.lexicon.rules))
-        lexicon = weigh(self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3))
+        lexicon = weigh(
+            self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3)
+        )
         add_expectations(lexicon, self.pairs)
         self.progress("checking", done + share)
         return lexicon

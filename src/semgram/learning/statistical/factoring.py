@@ -123,7 +123,7 @@ def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Seq
     for word, count in sorted(usage.words.items()):
         if " " in word or count == usage.copied[word] == 1:
             continue  # it is left unknown, so that it teaches how unknown words are copied
-        lexicon.skips[word] = math.log(
+        lexicon.skips[word] = (1 if count > usage.anchored[word] else O["ns"]) * math.log(
             (count - usage.anchored[word] + (0.3 if count > usage.anchored[word] or not copies else 0.02)) / (count + 1)
         )
     lexicon.settings = {"skip-unknown": math.log(0.02 if copies else 0.3), "skip-known": math.log(0.02)}

@@ -300,7 +300,10 @@ def _add_rules(
                 continue
         elif not (left.touches & (own | right.covered) and right.touches & (own | left.covered)):
             continue
-        if score + unspoken + _outlook(problem, covered | own, start, end, room) < work.counts[0].best - O_RULE * margin:
+        if (
+            score + unspoken + _outlook(problem, covered | own, start, end, room)
+            < work.counts[0].best - O_RULE * margin
+        ):
             continue
         draft.unit, draft.fragment, draft.group, draft.covered = unit, number, _KEYLESS, covered | own
         draft.score, draft.count = score, 1 if second == NONE else 2
@@ -354,7 +357,11 @@ def _judge(problem: Problem, cut: Record, room: Room) -> float:
         cut.cost = problem.costs[0] * (cut.category != ROOT) * count_bits(cut.own)
     else:
         extras = max(0, count_bits(cut.own) - 1 - cut.roles)
-        cut.cost = problem.costs[1] * cut.bags * (not problem.is_flat) + problem.costs[2] * extras + problem.costs[3] * (cut.key == NONE)
+        cut.cost = (
+            problem.costs[1] * cut.bags * (not problem.is_flat)
+            + problem.costs[2] * extras
+            + problem.costs[3] * (cut.key == NONE)
+        )
     cut.cost += problem.costs[4] * cut.spread
     score = -_SIZE_COST * cut.size
     for key in (cut.template, cut.template + problem.units[cut.unit].token):

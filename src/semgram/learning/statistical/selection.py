@@ -66,7 +66,9 @@ def select(
     return selection
 
 
-def _search(pairs: Sequence[Pair], association: Association, units: Array, claims: Array, known: Array, jobs: int) -> _Forests:
+def _search(
+    pairs: Sequence[Pair], association: Association, units: Array, claims: Array, known: Array, jobs: int
+) -> _Forests:
     problems = (
         (
             pair.anatomy.nodes,
@@ -79,7 +81,9 @@ def _search(pairs: Sequence[Pair], association: Association, units: Array, claim
     searched = parallel_map(_Searcher(association.is_flat, known), problems, jobs, _PAIRS_PER_BATCH)
     found = {number: forest for number, forest in enumerate(searched) if forest}
     if not found:
-        raise LearningError("no pair has a derivation: the meanings have far more symbols than the sentences have words")
+        raise LearningError(
+            "no pair has a derivation: the meanings have far more symbols than the sentences have words"
+        )
     numbers, (all_edges, all_cuts) = list(found), zip(*found.values(), strict=True)
     edges, lengths, sizes = _joined(all_edges), list(map(len, all_edges)), list(map(len, all_cuts))
     node_starts = np.cumsum([0, *(own[-1]["parent"] + 1 for own in all_edges)])
@@ -103,8 +107,18 @@ class _Searcher:
     size: int = 1 << 14
 
     def __call__(self, arrays: tuple[Array, Array, Array, Array]) -> tuple[Array, Array] | None:
-        problem = Problem(*arrays, self.is_flat, self.known, O["rm"], O["keep"], np.array([O[k] for k in ["rule", "bag", "own", "kl", "spread", "sc"]]))
-        for beam, margin in ((O["beam"] * (O["fb"] if self.is_flat else 1), O["margin"]), ((4 if self.is_flat else 2) * O["beam"], 2 * O["margin"])):
+        problem = Problem(
+            *arrays,
+            self.is_flat,
+            self.known,
+            O["rm"],
+            O["keep"],
+            np.array([O[k] for k in ["rule", "bag", "own", "kl", "spread", "sc"]]),
+        )
+        for beam, margin in (
+            (O["beam"] * (O["fb"] if self.is_flat else 1), O["margin"]),
+            ((4 if self.is_flat else 2) * O["beam"], 2 * O["margin"]),
+        ):
             while (root := propose(problem, beam, margin, *self._space)) == FULL:
                 self.size *= 2
                 del self._space

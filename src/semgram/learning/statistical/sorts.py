@@ -45,7 +45,9 @@ class Sorts:
         return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O["share"])
 
     def roles(self, sort: int) -> list[str]:
-        return [slot[0].label for slot, own in self.of_slot.items() if own == sort and slot and slot[0].kind is Kind.ROLE]
+        return [
+            slot[0].label for slot, own in self.of_slot.items() if own == sort and slot and slot[0].kind is Kind.ROLE
+        ]
 
     def _filler(self, part: Term, slot: Slot) -> str:
         if family := self.mentions.family(part, slot):

@@ -61,7 +61,9 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
             search.add_gradient(model, lesson.forced_tokens, 1.0)
             used += _tally(model.weights)
             if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
-                model = model._replace(weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off))
+                model = model._replace(
+                    weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off)
+                )
     if O["pmi"]:
         model = model._replace(weights=Weights(_with_absences(model.weights.table), touched, model_off))
         used = int(np.count_nonzero(model.weights.table["key"]))
@@ -106,13 +108,18 @@ def _with_absences(table: Array) -> Array:
     for group in np.unique(groups).tolist():
         if RELATIONS[group >> POSITION_BITS] in O["pr"].split(","):
             own = seen[groups == group]
-            (lefts, row), (rights, column) = (np.unique(side, return_inverse=True) for side in (own["key"] >> ATOM_BITS, own["key"] & (1 << ATOM_BITS) - 1))
+            (lefts, row), (rights, column) = (
+                np.unique(side, return_inverse=True)
+                for side in (own["key"] >> ATOM_BITS, own["key"] & (1 << ATOM_BITS) - 1)
+            )
             observed = np.zeros((len(lefts), len(rights)))
             observed[row, column] = own["drift"]
             surprise = np.log((observed + 1) / (np.outer(observed.sum(1), observed.sum(0)) / observed.sum() + 1))
             row, column = np.nonzero((surprise < -0.2) | (surprise > O["ppos"]))
             keys.append(lefts[row] << ATOM_BITS | rights[column])
-            values.append((O["idle"] if RELATIONS[group >> POSITION_BITS] == "slot-idle" else O["pmi"]) * surprise[row, column])
+            values.append(
+                (O["idle"] if RELATIONS[group >> POSITION_BITS] == "slot-idle" else O["pmi"]) * surprise[row, column]
+            )
     all_keys = np.concatenate(keys)
     table, cells = with_room(table, len(all_keys) + 2 * _MAX_TOUCHED), np.empty(len(all_keys), np.int64)
     place(table, all_keys, cells)
