@@ -22,43 +22,6 @@ MAX_FRAMES = 63  # in a family
 # The sets of rules by which phrases combine.
 APPLICATION, COMPOSITION, LAMBEK = CALCULI = ("application", "composition", "lambek")
 
-# The kinds of weight. A digit after the name is the position of an argument.
-RELATIONS = (
-    *("own", "inferred", "bias", "word", "stem", "previous", "next", "before", "after", "first", "last"),
-    *("inside", "inside-stem", "inside-ending", "length"),
-    *("skip", "skip-kind", "skip-stem", "skip-previous", "skip-next"),
-    *("slot-template", "slot-class", "slot-first", "shape-length", "shape-template", "slot-head"),
-    *("role-head", "role-class", "role-template", "role-first", "role-sibling"),
-    *(
-        "previous-entry",
-        "next-entry",
-        "head-template",
-        "template-head",
-        "first-head",
-        "opening-head",
-        "slot-last",
-        "slot-before",
-        "key-shape",
-        "class-template",
-        "role-key-head",
-        "window-key",
-        "slot-after",
-        "rare",
-        "vague",
-        "follows",
-        "expected",
-        "implies",
-        "wrapper",
-        "members",
-        "role-member",
-        "clause",
-        "slot-idle",
-    ),
-)
-POSITION_BITS = 3
-RELATION_NAMES = [f"{name}{position or ''}" for name in RELATIONS for position in range(1 << POSITION_BITS)]
-RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
-
 
 class Entry(NamedTuple):
     """A word or phrase, with one category and meaning."""

@@ -28,7 +28,6 @@ from semgram.grammar.lexicon import (
     IDENTITY,
     MAX_FRAMES,
     OPENINGS,
-    RELATION_NUMBERS,
     Entry,
     Frame,
     Lexicon,
@@ -38,6 +37,7 @@ from semgram.grammar.lexicon import (
     Start,
     Style,
 )
+from semgram.grammar.relations import NOTES, RELATION_NUMBERS
 from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.notations import LOGIC, NOTATIONS
 from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquote
@@ -260,7 +260,7 @@ class _Reader:
 
     def _add_weights(self, match: re.Match[str]) -> None:
         row = _value(match)
-        if match["relation"] not in RELATION_NUMBERS:
+        if match["relation"] not in RELATION_NUMBERS and match["relation"] not in NOTES:
             raise ReadError(
                 f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
             )

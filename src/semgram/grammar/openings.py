@@ -1,5 +1,6 @@
 """Between the words of a sentence and the fillers of open families, in both directions."""
 
+from collections.abc import Callable
 from os.path import commonprefix
 
 from semgram.data.numbers import in_digits, number_spans
@@ -7,7 +8,7 @@ from semgram.data.tokens import plain_words
 from semgram.grammar.lexicon import CASES, NUMBER, TEXT, Opening, Style
 from semgram.terms import Kind, Term, constant, string
 
-_RECASE = dict(zip(CASES, (str, str.lower, str.upper, str.title), strict=True))
+_RECASE: dict[str, Callable[[str], str]] = {"": str, "lower": str.lower, "upper": str.upper, "title": str.title}
 
 
 def filler_of(opening: Opening, typed: str) -> Term:

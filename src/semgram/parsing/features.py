@@ -6,20 +6,10 @@ to the gradient of each. Grammar files name relations and atoms, so neither may 
 
 from typing import NamedTuple
 
-import numpy as np
-
-from semgram.grammar.lexicon import POSITION_BITS, RELATIONS
+from semgram.grammar.relations import POSITION_BITS
+from semgram.grammar.relations import Relation as R
 from semgram.parsing.kernel import Array, Record, inner, lowest_bit, record
 from semgram.parsing.weights import find
-
-(
-    OWN, INFERRED, BIAS, WORD, STEM, PREVIOUS, NEXT, BEFORE, AFTER, FIRST, LAST,
-    INSIDE, INSIDE_STEM, INSIDE_ENDING, LENGTH,
-    SKIP, SKIP_KIND, SKIP_STEM, SKIP_PREVIOUS, SKIP_NEXT,
-    SLOT_TEMPLATE, SLOT_CLASS, SLOT_FIRST, SHAPE_LENGTH, SHAPE_TEMPLATE, SLOT_HEAD,
-    ROLE_HEAD, ROLE_CLASS, ROLE_TEMPLATE, ROLE_FIRST, ROLE_SIBLING,
-    PREVIOUS_ENTRY, NEXT_ENTRY, HEAD_TEMPLATE, TEMPLATE_HEAD, FIRST_HEAD, OPENING_HEAD, SLOT_LAST, SLOT_BEFORE, KEY_SHAPE, CLASS_TEMPLATE, ROLE_KEY_HEAD, WINDOW_KEY, SLOT_AFTER, RARE, VAGUE, FOLLOWS, EXPECTED, IMPLIES, WRAPPER, MEMBERS, ROLE_MEMBER, CLAUSE, SLOT_IDLE,
-) = range(len(RELATIONS))  # fmt: skip
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
 NO_ATOM, MAX_LENGTH = 0, 8
@@ -47,21 +37,19 @@ SLOT = record(
 class Weights(NamedTuple):
     table: Array
     touched: Array  # how many cells have a gradient, then those cells
-    off: int = 0
 
 
 @inner
-def _feature(weights: Weights, relation: int, position: int, left: int, right: int, step: float) -> float:
+def _feature(weights: Weights, relation: R, position: int, left: int, right: int, step: float) -> float:
     return _triple(weights, relation, position, NO_ATOM, left, right, step)
 
 
 @inner
-def _triple(weights: Weights, relation: int, position: int, first: int, left: int, right: int, step: float) -> float:
-    if left == NO_ATOM or right == NO_ATOM or (weights.off >> relation) & 1:
+def _triple(weights: Weights, relation: R, position: int, first: int, left: int, right: int, step: float) -> float:
+    if left == NO_ATOM or right == NO_ATOM:
         return 0.0
-    key = (
-        ((((((relation << POSITION_BITS) | position) << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS
-    ) | right
+    kind = (relation.value << POSITION_BITS) | position
+    key = (((((kind << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS) | right
     cell = find(weights.table, key)
     weight = weights.table[cell]
     if step:
@@ -79,20 +67,20 @@ def skip_score(weights: Weights, tokens: Array, position: int, step: float) -> f
     at = position + PADDING
     word = tokens[at].word
     return (
-        _feature(weights, SKIP, 0, 1, word, step)
-        + _feature(weights, SKIP_KIND, 0, 1, tokens[at].skip_kind, step)
-        + _feature(weights, SKIP_STEM, 0, 1, tokens[at].stem, step)
-        + _feature(weights, SKIP_PREVIOUS, 0, word, tokens[at - 1].word, step)
-        + _feature(weights, SKIP_NEXT, 0, word, tokens[at + 1].word, step)
+        _feature(weights, R.SKIP, 0, 1, word, step)
+        + _feature(weights, R.SKIP_KIND, 0, 1, tokens[at].skip_kind, step)
+        + _feature(weights, R.SKIP_STEM, 0, 1, tokens[at].stem, step)
+        + _feature(weights, R.SKIP_PREVIOUS, 0, word, tokens[at - 1].word, step)
+        + _feature(weights, R.SKIP_NEXT, 0, word, tokens[at + 1].word, step)
     )
 
 
 @inner
 def offer_score(weights: Weights, tokens: Array, offer: Record, step: float) -> float:
     """What all the rows of an offer share."""
-    score = _feature(weights, BIAS, 0, 1, offer.source, step)
+    score = _feature(weights, R.BIAS, 0, 1, offer.source, step)
     if offer.inferred:
-        score += _feature(weights, INFERRED, 0, offer.word, offer.filler, step)
+        score += _feature(weights, R.INFERRED, 0, offer.word, offer.filler, step)
     if not offer.is_text:
         return score + context_score(weights, tokens, offer, offer.filler, step)
     for position in range(offer.start, offer.end):
@@ -107,14 +95,14 @@ def opening_score(weights: Weights, tokens: Array, offer: Record, start: int, st
     """How well open text starts here. Each clue counts for the family, and for open text in general."""
     at, score = start + PADDING, 0.0
     for kind in (offer.filler, offer.source):
-        score += _feature(weights, FIRST, 0, tokens[at].word, kind, step)
-        score += _feature(weights, FIRST, 1, tokens[at].stem, kind, step)
-        score += _feature(weights, FIRST, 2, tokens[at].mark, kind, step)
-        score += _feature(weights, PREVIOUS, 0, tokens[at - 1].word, kind, step)
-        score += _triple(weights, PREVIOUS, 1, tokens[at - 2].word, tokens[at - 1].word, kind, step)
-        score += _triple(weights, PREVIOUS, 2, tokens[at - 1].word, tokens[at].word, kind, step)
+        score += _feature(weights, R.FIRST, 0, tokens[at].word, kind, step)
+        score += _feature(weights, R.FIRST, 1, tokens[at].stem, kind, step)
+        score += _feature(weights, R.FIRST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, R.PREVIOUS, 0, tokens[at - 1].word, kind, step)
+        score += _triple(weights, R.PREVIOUS, 1, tokens[at - 2].word, tokens[at - 1].word, kind, step)
+        score += _triple(weights, R.PREVIOUS, 2, tokens[at - 1].word, tokens[at].word, kind, step)
     for distance in range(WINDOW):
-        score += _feature(weights, BEFORE, 0, tokens[at - 1 - distance].stem, offer.filler, step)
+        score += _feature(weights, R.BEFORE, 0, tokens[at - 1 - distance].stem, offer.filler, step)
     return score
 
 
@@ -122,13 +110,13 @@ def opening_score(weights: Weights, tokens: Array, offer: Record, start: int, st
 def closing_score(weights: Weights, tokens: Array, offer: Record, end: int, step: float) -> float:
     at, score = end + PADDING, 0.0
     for kind in (offer.filler, offer.source):
-        score += _feature(weights, LAST, 0, tokens[at - 1].word, kind, step)
-        score += _feature(weights, LAST, 1, tokens[at - 1].stem, kind, step)
-        score += _feature(weights, LAST, 2, tokens[at].mark, kind, step)
-        score += _feature(weights, NEXT, 0, tokens[at].word, kind, step)
-        score += _triple(weights, NEXT, 1, tokens[at + 1].stem, tokens[at].word, kind, step)
+        score += _feature(weights, R.LAST, 0, tokens[at - 1].word, kind, step)
+        score += _feature(weights, R.LAST, 1, tokens[at - 1].stem, kind, step)
+        score += _feature(weights, R.LAST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, R.NEXT, 0, tokens[at].word, kind, step)
+        score += _triple(weights, R.NEXT, 1, tokens[at + 1].stem, tokens[at].word, kind, step)
     for distance in range(WINDOW):
-        score += _feature(weights, AFTER, 0, tokens[at + distance].stem, offer.filler, step)
+        score += _feature(weights, R.AFTER, 0, tokens[at + distance].stem, offer.filler, step)
     return score
 
 
@@ -136,12 +124,12 @@ def closing_score(weights: Weights, tokens: Array, offer: Record, end: int, step
 def inside_score(weights: Weights, tokens: Array, offer: Record, position: int, step: float) -> float:
     token = tokens[position + PADDING]
     return (
-        _feature(weights, INSIDE, 0, token.word, offer.filler, step)
-        + _feature(weights, INSIDE, 0, token.word, offer.source, step)
-        + _feature(weights, INSIDE, 1, token.stem, offer.filler, step)
-        + _feature(weights, INSIDE, 2, token.mark, offer.source, step)
-        + _feature(weights, INSIDE, 3, token.ending, offer.filler, step)
-        + _feature(weights, INSIDE, 4, token.skip_kind, offer.source, step)
+        _feature(weights, R.INSIDE, 0, token.word, offer.filler, step)
+        + _feature(weights, R.INSIDE, 0, token.word, offer.source, step)
+        + _feature(weights, R.INSIDE, 1, token.stem, offer.filler, step)
+        + _feature(weights, R.INSIDE, 2, token.mark, offer.source, step)
+        + _feature(weights, R.INSIDE, 3, token.ending, offer.filler, step)
+        + _feature(weights, R.INSIDE, 4, token.skip_kind, offer.source, step)
     )
 
 
@@ -149,41 +137,41 @@ def inside_score(weights: Weights, tokens: Array, offer: Record, position: int, 
 def length_score(weights: Weights, offer: Record, length: int, step: float) -> float:
     length = min(length, MAX_LENGTH)
     return (
-        _feature(weights, BIAS, 0, 1, offer.filler, step)
-        + _feature(weights, LENGTH, 0, length, offer.source, step)
-        + _feature(weights, LENGTH, 0, length, offer.filler, step)
+        _feature(weights, R.BIAS, 0, 1, offer.filler, step)
+        + _feature(weights, R.LENGTH, 0, length, offer.source, step)
+        + _feature(weights, R.LENGTH, 0, length, offer.filler, step)
     )
 
 
 @inner
 def own_score(weights: Weights, tokens: Array, offer: Record, number: int, row: Record, step: float) -> float:
-    """A row's own weight. Learning moves it to the entry or frame at the end."""
-    score = _feature(weights, OWN, 0, 1, number + 1, step)
+    """A row's own weight, which learning moves to the entry or frame at the end, and how it suits its filler."""
+    score = _feature(weights, R.OWN, 0, 1, number + 1, step)
     if offer.filler:
-        score += _feature(weights, BIAS, 1, offer.filler, row.template, step)
-        score += _feature(weights, KEY_SHAPE, 0, offer.filler, row.atoms[1], step)
-        score += _feature(weights, CLASS_TEMPLATE, 0, offer.filler_class, row.template, step)
+        score += _feature(weights, R.BIAS, 1, offer.filler, row.template, step)
+        score += _feature(weights, R.KEY_SHAPE, 0, offer.filler, row.atoms[1], step)
+        score += _feature(weights, R.CLASS_TEMPLATE, 0, offer.filler_class, row.template, step)
         score += _triple(
-            weights, PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step
+            weights, R.PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step
         )
-        score += _triple(weights, NEXT_ENTRY, 0, tokens[offer.end + PADDING].word, offer.filler, row.template, step)
+        score += _triple(weights, R.NEXT_ENTRY, 0, tokens[offer.end + PADDING].word, offer.filler, row.template, step)
     return score
 
 
 @inner
 def context_score(weights: Weights, tokens: Array, offer: Record, atom: int, step: float) -> float:
     """How well an atom of an entry suits the words at and around the offer's span."""
-    score = _feature(weights, BIAS, 0, 1, atom, step)
+    score = _feature(weights, R.BIAS, 0, 1, atom, step)
     if offer.start == offer.end or atom == NO_ATOM:
         return score
     start, end = offer.start + PADDING, offer.end + PADDING
-    score += _feature(weights, WORD, 0, offer.word, atom, step)
-    score += _feature(weights, STEM, 0, offer.stem, atom, step)
-    score += _feature(weights, PREVIOUS, 0, tokens[start - 1].word, atom, step)
-    score += _feature(weights, NEXT, 0, tokens[end].word, atom, step)
+    score += _feature(weights, R.WORD, 0, offer.word, atom, step)
+    score += _feature(weights, R.STEM, 0, offer.stem, atom, step)
+    score += _feature(weights, R.PREVIOUS, 0, tokens[start - 1].word, atom, step)
+    score += _feature(weights, R.NEXT, 0, tokens[end].word, atom, step)
     for distance in range(WINDOW):
-        score += _feature(weights, BEFORE, 0, tokens[start - 1 - distance].stem, atom, step)
-        score += _feature(weights, AFTER, 0, tokens[end + distance].stem, atom, step)
+        score += _feature(weights, R.BEFORE, 0, tokens[start - 1 - distance].stem, atom, step)
+        score += _feature(weights, R.AFTER, 0, tokens[end + distance].stem, atom, step)
     return score
 
 
@@ -193,12 +181,12 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
     first, role = tokens[start + PADDING].word, filler if slot.role == OWN_FILLER else slot.role
     length = end - start if end - start < 4 else 4 if end - start < 6 else 5
     return (
-        _feature(weights, SHAPE_LENGTH, slot.position, slot.shape, length, step)
-        + _feature(weights, SLOT_FIRST, slot.position, slot.template, first, step)
-        + _feature(weights, ROLE_FIRST, slot.role_position, role, first, step)
-        + _feature(weights, SLOT_LAST, slot.position, slot.template, tokens[end + PADDING - 1].word, step)
-        + _feature(weights, SLOT_BEFORE, slot.position, slot.template, tokens[start + PADDING - 1].word, step)
-        + _feature(weights, SLOT_AFTER, slot.position, slot.template, tokens[end + PADDING].word, step)
+        _feature(weights, R.SHAPE_LENGTH, slot.position, slot.shape, length, step)
+        + _feature(weights, R.SLOT_FIRST, slot.position, slot.template, first, step)
+        + _feature(weights, R.ROLE_FIRST, slot.role_position, role, first, step)
+        + _feature(weights, R.SLOT_LAST, slot.position, slot.template, tokens[end + PADDING - 1].word, step)
+        + _feature(weights, R.SLOT_BEFORE, slot.position, slot.template, tokens[start + PADDING - 1].word, step)
+        + _feature(weights, R.SLOT_AFTER, slot.position, slot.template, tokens[end + PADDING].word, step)
     )
 
 
@@ -207,11 +195,11 @@ def clause_score(
     weights: Weights, tokens: Array, function: Record, argument: Record, end: int, is_start: bool, step: float
 ) -> float:
     """How well all the words of a sentence, or of an item of a list, suit its head, which a start may supply."""
-    score = 0.0
-    for head in (argument.head, function.head) if is_start else (argument.head, np.int32(NO_ATOM)):
-        for at in range(argument.start + PADDING, end + PADDING):
-            score += _feature(weights, CLAUSE, 0, tokens[at].word, head, step)
-            score += _feature(weights, CLAUSE, 1, tokens[at].stem, head, step)
+    score, own = 0.0, function.head if is_start else NO_ATOM
+    for at in range(argument.start + PADDING, end + PADDING):
+        for variant, word in enumerate((tokens[at].word, tokens[at].stem)):
+            score += _feature(weights, R.CLAUSE, variant, word, argument.head, step)
+            score += _feature(weights, R.CLAUSE, variant, word, own, step)
     return score
 
 
@@ -219,29 +207,29 @@ def clause_score(
 def link_score(
     weights: Weights, members: Array, tokens: Array, slot: Record, function: Record, argument: Record, step: float
 ) -> float:
-    """How well the head of an argument suits its slot."""
+    """How well an argument, its head and its members suit the slot and the function so far."""
     filler, first = function.filler, tokens[argument.start + PADDING].word
     role = filler if slot.role == OWN_FILLER else slot.role
     other_role = filler if slot.other_role == OWN_FILLER else slot.other_role
     score, theirs = 0.0, argument.members
     while theirs:
         member, theirs, ours = members[lowest_bit(theirs)], theirs & (theirs - 1), function.members
-        score += _feature(weights, ROLE_MEMBER, slot.role_position, role, member, step)
+        score += _feature(weights, R.ROLE_MEMBER, slot.role_position, role, member, step)
         while ours and slot.passes_members:
-            score += _feature(weights, MEMBERS, 0, members[lowest_bit(ours)], member, step)
+            score += _feature(weights, R.MEMBERS, 0, members[lowest_bit(ours)], member, step)
             ours &= ours - 1
     return score + (
-        _feature(weights, SLOT_IDLE, slot.position, slot.template, first if argument.starts_idle else 1, step)
-        + _feature(weights, SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
-        + _feature(weights, SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
-        + _feature(weights, SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
-        + _feature(weights, ROLE_HEAD, slot.role_position, role, argument.head, step)
-        + _feature(weights, ROLE_HEAD, slot.other_position, other_role, argument.head, step)
-        + _feature(weights, ROLE_CLASS, slot.role_position, role, argument.head_class, step)
-        + _feature(weights, ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
-        + _triple(weights, ROLE_SIBLING, slot.role_position, role, function.head, argument.head, step)
-        + _triple(weights, HEAD_TEMPLATE, slot.position, slot.template, function.head, argument.template, step)
-        + _triple(weights, TEMPLATE_HEAD, slot.position, slot.template, function.head, argument.head_class, step)
-        + _triple(weights, FIRST_HEAD, slot.position, slot.template, first, argument.head, step)
-        + _feature(weights, OPENING_HEAD, 0, first, argument.head, step)
+        _feature(weights, R.SLOT_IDLE, slot.position, slot.template, first if argument.starts_idle else 1, step)
+        + _feature(weights, R.SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
+        + _feature(weights, R.SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
+        + _feature(weights, R.SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
+        + _feature(weights, R.ROLE_HEAD, slot.role_position, role, argument.head, step)
+        + _feature(weights, R.ROLE_HEAD, slot.other_position, other_role, argument.head, step)
+        + _feature(weights, R.ROLE_CLASS, slot.role_position, role, argument.head_class, step)
+        + _feature(weights, R.ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
+        + _triple(weights, R.ROLE_SIBLING, slot.role_position, role, function.head, argument.head, step)
+        + _triple(weights, R.HEAD_TEMPLATE, slot.position, slot.template, function.head, argument.template, step)
+        + _triple(weights, R.TEMPLATE_HEAD, slot.position, slot.template, function.head, argument.head_class, step)
+        + _triple(weights, R.FIRST_HEAD, slot.position, slot.template, first, argument.head, step)
+        + _feature(weights, R.OPENING_HEAD, 0, first, argument.head, step)
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semgram.data.tokens import Token
-from semgram.grammar.lexicon import NUMBER, TEXT, WORD, Name, Opening
+from semgram.grammar.lexicon import MAX_FRAMES, NUMBER, TEXT, WORD, Name, Opening
 from semgram.grammar.spelling import STEM_LENGTH
 from semgram.parsing.chart import OFFER
 from semgram.parsing.forest import NONE
@@ -20,7 +20,7 @@ from semgram.terms import Term
 Mention = tuple[int, int, str]  # a span and its family
 
 # Where an offer comes from, if not from an open family.
-RULE, ENTRY, INFERRED, NAME = "rule", "entry", "inferred", "name"
+START, RULE, ENTRY, INFERRED, NAME = "start", "rule", "entry", "inferred", "name"
 SPELLING, INFLECTION, VAGUE = "spelling", "inflection", "vague"
 GUESSES = (SPELLING, INFLECTION, VAGUE, WORD)
 _GUESS = 0.4 * math.log(0.5)
@@ -57,7 +57,9 @@ class Offers:
         self.vocabulary, self.tables, self.lexicon = vocabulary, vocabulary.tables, vocabulary.lexicon
         self._numbers = self._copies(vocabulary.openings[NUMBER].values())
         self._anywhere = self._copies(vocabulary.openings[TEXT].values(), is_spread=True)
-        self._rules = self._bundle([Offer(RULE, self.tables.rule_rows)])
+        self._rules = self._bundle(
+            [*_in_offers(START, self.tables.start_rows), *_in_offers(RULE, self.tables.rule_rows)]
+        )
         self._rare, vague = (self.lexicon.features.get((name, "1"), {}) for name in ("rare", "vague"))
         self._vague = {key: (VAGUE, vague[key.label]) for key in self.lexicon.families if key.label in vague}
         self._known = lru_cache(maxsize=1 << 14)(self._look_up)
@@ -98,7 +100,7 @@ class Offers:
         offers = []
         for phrase in self.vocabulary.phrases.get(words, ()):
             for key, rows, hidden in self.tables.lexemes[phrase]:
-                offers.append(Offer(ENTRY, rows, key))
+                offers += _in_offers(ENTRY, rows, key)
                 if key is not None:
                     offers.append(Offer(INFERRED, self._frames(self.lexicon.families[key]), key, hidden=hidden))
         return self._bundle([*offers, *map(self._named, self.vocabulary.names.get(words, ()))], " ".join(words))
@@ -112,11 +114,11 @@ class Offers:
         for other in vocabulary.word_index.inflections(word) if self.lexicon.families else ():
             guesses |= dict.fromkeys(vocabulary.keys(other), (INFLECTION, _GUESS))
         guesses |= dict.fromkeys(vocabulary.symbol_index.spelled_by(word), (SPELLING, _GUESS))
-        doubt, own = (0.0, []) if is_new else (self._rare[word], vocabulary.keys(word))
+        doubt, own = (0.0, {}) if is_new else (self._rare[word], self.lexicon.features.get(("inferred", word), {}))
         offers = [
             Offer(source, self._frames(self.lexicon.families[key]), key, score=score + doubt)
             for key, (source, score) in guesses.items()
-            if key not in own
+            if key.label not in own  # these it has as entries, unless the user has deleted them
         ]
         if is_new:
             for opening in vocabulary.openings[WORD].values():
@@ -148,3 +150,8 @@ class Offers:
             flags = self.tables.members.get(label, 0), longest, source == INFERRED, source == TEXT
             records.append((0, 0, 0, rows.start, rows.stop, hidden, score, NONE, *atoms, *flags))
         return Bundle(offers, np.array(records, OFFER).tobytes())
+
+
+def _in_offers(source: str, rows: range, filler: Term | None = None) -> list[Offer]:
+    """An offer has no more rows than it has bits to hide them with."""
+    return [Offer(source, rows[at : at + MAX_FRAMES], filler) for at in range(0, len(rows), MAX_FRAMES)]

@@ -6,14 +6,14 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from semgram.errors import LimitError, WriteError
-from semgram.grammar.lexicon import FILLER, OPENINGS, Lexicon, Opening
+from semgram.grammar.lexicon import FILLER, OPENINGS, TEXT, Lexicon, Opening
 from semgram.grammar.openings import filler_of
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.notations import LOGIC
 from semgram.parsing.chart import BASIC
 from semgram.parsing.features import PADDING
 from semgram.parsing.kernel import IMPOSSIBLE
-from semgram.parsing.offers import GUESSES, Offers, Sentence
+from semgram.parsing.offers import GUESSES, START, Offers, Sentence
 from semgram.parsing.positions import placed_meaning
 from semgram.parsing.readings import Leaf, Tree, derivation_of, only_tree, ranked_trees
 from semgram.parsing.result import Reading, Result, Span
@@ -56,7 +56,7 @@ class Parser:
         """The best derivation's meaning, however doubtful."""
         try:
             tree = next(_Attempt(self, text).trees(), None)
-            return tree and tree.meaning()
+            return tree.meaning() if tree else None
         except (LimitError, RecursionError):
             return None
 
@@ -145,9 +145,9 @@ class _Attempt:
     def _pieces(self) -> Iterator[tuple[Span, str]]:
         """The longest stretches that are phrases without a guess, a copy or a dropped word, in order."""
         tables, (tokens, offers, origins) = self.parser.tables, self.sentence
-        kept = [at for at, offer in enumerate(origins) if offer.source not in GUESSES and not offers[at]["is_text"]]
+        # Without starts there is no root, and the chart keeps all its cells.
+        kept = [at for at, offer in enumerate(origins) if offer.source not in (START, TEXT, *GUESSES)]
         self.sentence = Sentence(tokens, offers[kept], [origins[at] for at in kept])
-        self.sentence.offers["first_row"][0] += len(self.parser.lexicon.starts)  # without starts, all cells stay
         for position, token in enumerate(self.tokens):
             if position in self.trust.dropped or token.word not in self.parser.vocabulary.words:
                 tokens["skip"][position + PADDING] = IMPOSSIBLE

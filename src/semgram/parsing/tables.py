@@ -2,23 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from semgram.errors import LimitError
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.expansion import template_name
 from semgram.grammar.lexicon import (
     FILLER,
-    POSITION_BITS,
-    RELATION_NAMES,
-    RELATION_NUMBERS,
     Entry,
     Frame,
     Lexicon,
     Rule,
     Start,
 )
+from semgram.grammar.relations import NOTES, POSITION_BITS, RELATION_NAMES, RELATION_NUMBERS
 from semgram.grammar.spelling import type_of
 from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
@@ -31,6 +31,7 @@ GOAL_CATEGORY = ""
 Statement = Start | Rule | Frame | Entry
 Features = dict[tuple[str, str], dict[str, float]]
 
+_LAST_POSITION = (1 << POSITION_BITS) - 1
 _Key = TypeVar("_Key", bound=Hashable)
 
 
@@ -70,7 +71,7 @@ class Tables:
             self._add_row(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term)
         for rule in lexicon.rules:
             self._add_row(rule, Slash(rule.result, RIGHT, rule.source), rule.term)
-        self.rule_rows = range(len(self._rows))
+        self.start_rows, self.rule_rows = range(len(lexicon.starts)), range(len(lexicon.starts), len(self._rows))
         self.family_rows: dict[str, range] = {}
         self._frame_numbers: dict[tuple[str, Category, Term], int] = {}
         self._add_frames(lexicon.frames)
@@ -78,29 +79,18 @@ class Tables:
         self._add_entries(lexicon.entries)
 
         self.categories = self._category_table()
-        for label in (
-            [
-                *(f"<{family}>" for family in dict.fromkeys(name.family for name in lexicon.names)),
-                *(symbol.label for symbol in lexicon.families),
-            ]
-            if has_features
-            else ()
-        ):
-            self.member_bit(label)
+        named = dict.fromkeys(f"<{name.family}>" for name in lexicon.names)
+        for label in [*named, *(symbol.label for symbol in lexicon.families)] if has_features else ():
+            self._member_bit(label)
         self.members = {label: 1 << bit for label, bit in self._members.items() if bit}
         members = np.array([self.atoms[label] for label in self._members])
-        weights = Weights(
-            self._weight_table(lexicon.features),
-            np.zeros(1, np.int32),
-            __import__("semgram.learning.statistical.tuning").learning.statistical.tuning.off(),
-        )
-        self.model = Model(
-            np.array(self._rows, ROW), np.array(self._slots, SLOT), members, weights, len(lexicon.openings)
-        )
+        weights = Weights(self._weight_table(lexicon.features), np.zeros(1, np.int32))
+        rows, slots = np.array(self._rows, ROW), np.array(self._slots, SLOT)
+        self.model = Model(rows, slots, members, weights, len(lexicon.openings))
 
-    def member_bit(self, label: str) -> int:
-        """Features follow the first symbols, as many as there are bits, into the records that they are members of."""
-        return 1 << self._members[label] if label in self._members or len(self._members) < 63 else 0
+    def check_size(self) -> None:
+        if self.has_features and max(len(self.atoms), len(self._rows) + 1) >> ATOM_BITS:
+            raise LimitError(f"the grammar has more than {(1 << ATOM_BITS) - 1:,} entries, or words and symbols")
 
     def class_of(self, symbol: Term) -> str:
         return f"<{type_of(symbol) or self.lexicon.families.get(symbol, '')}>"
@@ -109,30 +99,36 @@ class Tables:
         """The weights of a table, by the names of their relations and atoms."""
         atoms, features = list(self.atoms), defaultdict[tuple[str, str], dict[str, float]](dict)
         kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (3 * ATOM_BITS + POSITION_BITS) > 0)]
-        keys, mask = kept["key"], (1 << ATOM_BITS) - 1
-        columns = (
-            keys >> 3 * ATOM_BITS,
-            keys >> 2 * ATOM_BITS & mask,
-            keys >> ATOM_BITS & mask,
-            keys & mask,
-            kept["value"].astype(float).round(3),
+        kept, mask = kept[np.argsort(kept["key"])], (1 << ATOM_BITS) - 1
+        prefixes, starts = np.unique(kept["key"] >> ATOM_BITS, return_index=True)
+        rights, values = (
+            [atoms[right] for right in (kept["key"] & mask).tolist()],
+            kept["value"].astype(float).round(3).tolist(),
         )
-        for relation, first, left, right, value in zip(*(column.tolist() for column in columns), strict=True):
-            features[RELATION_NAMES[relation], f"{atoms[first]}\t{atoms[left]}" if first else atoms[left]][
-                atoms[right]
-            ] = value
-        return features
+        for prefix, (start, end) in zip(prefixes.tolist(), pairwise([*starts.tolist(), len(kept)]), strict=True):
+            first, left = atoms[prefix >> ATOM_BITS & mask], atoms[prefix & mask]
+            name = RELATION_NAMES[prefix >> 2 * ATOM_BITS], f"{first}\t{left}" if first else left
+            features[name] = dict(zip(rights[start:end], values[start:end], strict=True))
+        return features | {name: row for name, row in self.lexicon.features.items() if name[0] in NOTES and row}
 
     def _weight_table(self, features: Features) -> Array:
-        keys, values = list[int](), list[float]()
-        for (relation, left), row in features.items():
-            first, _, left = left.rpartition("\t")
-            prefix = (
-                (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]
-            ) << ATOM_BITS
-            keys += [prefix | self.atoms[right] for right in row]
-            values += row.values()
-        return weight_table(keys, values)
+        prefixes, sizes, rights, values = list[int](), list[int](), list[str](), list[float]()
+        for (relation, atoms), row in features.items():
+            if relation not in NOTES:
+                first, _, left = atoms.rpartition("\t")
+                prefixes.append(
+                    (RELATION_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]
+                )
+                sizes.append(len(row))
+                rights += row
+                values += row.values()
+        numbers = np.fromiter(map(self.atoms.__getitem__, rights), np.int64, len(rights))
+        self.check_size()
+        return weight_table(np.array(prefixes, np.int64).repeat(sizes) << ATOM_BITS | numbers, values)
+
+    def _member_bit(self, label: str) -> int:
+        """Features follow the first symbols, as many as there are bits, into the records that they are members of."""
+        return 1 << self._members[label] if label in self._members or len(self._members) < 63 else 0
 
     def _add_frames(self, frames: Sequence[Frame]) -> None:
         by_family = defaultdict(list)
@@ -201,7 +197,7 @@ class Tables:
         atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
         head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)
         symbols = sum(hash_atom(self.atoms[symbol.label]) for symbol in term.symbols() if symbol is not FILLER)
-        members = sum({OWN_MEMBER if symbol is FILLER else self.member_bit(symbol.label) for symbol in sketch.members})
+        members = sum({OWN_MEMBER if symbol is FILLER else self._member_bit(symbol.label) for symbol in sketch.members})
         return first_slot, template, *head, sketch.head_rank, members, symbols, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
 
     def _atom(self, symbol: Term) -> int:
@@ -219,6 +215,3 @@ class Tables:
             direction = RIGHTWARD if category.direction == RIGHT else LEFTWARD
             table.append((self.category_numbers[category.result], self.category_numbers[category.argument], direction))
         return np.array(table, CATEGORY)
-
-
-_LAST_POSITION = (1 << POSITION_BITS) - 1

@@ -31,7 +31,7 @@ NODE = record(
     core="i8",  # in a record or a member of one, the bit of its head, or of a role that it cannot do without
     other_core="i8",
     is_record="i8",  # or a role
-    spread="f8",
+    spread="f8",  # of a role; see `Sorts`
 )
 
 
@@ -46,7 +46,7 @@ class Anatomy:
         return self.symbols[self.symbol_nodes.index(node)]
 
     def signature(self, node: int) -> tuple[int, bool, int]:
-        """What a symbol must share with this one to take its place: a role's sort of value, being a quantifier, and arity."""
+        """What a symbol must share with this one to take its place: a role's sort, being a quantifier, and arity."""
         symbol, term = self.symbol(node), self.terms[node]
         value_sort = 1 + self.nodes["sort"][node + 1] if symbol.kind is Kind.ROLE and symbol is not term else 0
         return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
@@ -65,7 +65,7 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
         is_symbol = symbol.is_symbol or part in names
         bit = mask = 1 << len(symbols) if is_symbol else 0
         free = 1 << depth - 1 - part.index if part.kind is Kind.VARIABLE else 0
-        rows.append(row := [])
+        rows.append(row := list[int]())
         terms.append(part)
         arguments.append(argument)
         if is_symbol:
@@ -87,20 +87,30 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
     visit(term, -1, 0, sorts.of_whole(term), (0, 0))
     if not 0 < len(symbols) <= MAX_SYMBOLS or len(rows) > MAX_NODES or max(row[7] for row in rows) > MAX_SYMBOLS:
         return None
-    cores = [[0, 0] for _ in rows]
-    for row, part in zip(rows, terms, strict=True):
-        is_record = row[2] >= 0 and terms[row[2]].kind is Kind.BAG and terms[row[2]].label == RECORD
-        if is_record and (part.head.kind is not Kind.ROLE or part.head in sorts.required):
-            cores[row[2]][sorts.required.index(part.head) % 2 if part.head.kind is Kind.ROLE else 0] |= row[4]
     nodes = [
         (
             *row,
             tops[argument],
             copies.get(part, 0),
-            *(own if any(own) or row[2] < 0 else cores[row[2]]),
-            part.head.kind is Kind.ROLE or (part.kind is Kind.BAG and part.label == RECORD),
+            *cores,
+            _is_record(part) or part.head.kind is Kind.ROLE,
             sorts.spread.get(part.head, 0.0),
         )
-        for row, argument, part, own in zip(rows, arguments, terms, cores, strict=True)
+        for row, argument, part, cores in zip(rows, arguments, terms, _cores(rows, terms, sorts), strict=True)
     ]
     return Anatomy(np.array(nodes, NODE), terms, symbols, symbol_nodes)
+
+
+def _cores(rows: list[list[int]], terms: list[Term], sorts: Sorts) -> list[list[int]]:
+    cores, parents = [[0, 0] for _ in rows], [row[2] for row in rows]
+    for row, parent, part in zip(rows, parents, terms, strict=True):
+        if parent >= 0 and _is_record(terms[parent]):
+            if part.head.kind is not Kind.ROLE:
+                cores[parent][0] |= row[4]
+            elif part.head in sorts.required:
+                cores[parent][sorts.required.index(part.head) % 2] |= row[4]
+    return [own if any(own) or parent < 0 else cores[parent] for own, parent in zip(cores, parents, strict=True)]
+
+
+def _is_record(term: Term) -> bool:
+    return term.kind is Kind.BAG and term.label == RECORD

@@ -15,12 +15,18 @@ from semgram.grammar.spelling import SymbolIndex
 from semgram.learning.statistical.anatomy import Anatomy
 from semgram.learning.statistical.fragments import CLAIM, UNIT
 from semgram.learning.statistical.mentions import Unit, Words
-from semgram.learning.statistical.tuning import O
 from semgram.parsing.kernel import Array, hash_text
 from semgram.parsing.tables import Numbering
 from semgram.terms import Kind, Term
 
 END = "<end>"
+
+_ITERATIONS = 15
+_SPELLING = 2.0  # a word that spells a symbol counts as this many pairs with both
+_REVISION = 0.6  # how far derivations move the rates
+_UNSPOKEN, _UNSPOKEN_KEY = 0.3, 0.02  # any word's claim on a symbol that goes unspoken: to hold it, and as its key
+_IDLE = 0.2  # a word that is idle this often may anchor an entry without symbols
+_SHARED = 0.3  # any head may claim a role with this spread
 
 
 @dataclass
@@ -41,7 +47,9 @@ class Association:
         units = [unit for pair in pairs for unit in pair.units]
         self.unit_token = np.array([self.tokens[unit.token] for unit in units])
         self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
-        self.is_shared_role = np.concatenate([p.anatomy.nodes["spread"][p.anatomy.symbol_nodes] for p in pairs]) > 0.3
+        self.is_shared_role = (
+            np.concatenate([p.anatomy.nodes["spread"][p.anatomy.symbol_nodes] for p in pairs]) > _SHARED
+        )
         self.is_mention = np.array([bool(unit.fillers) for unit in units])
         heights, widths = (
             np.array(sizes) for sizes in zip(*((len(p.units), len(p.anatomy.symbols)) for p in pairs), strict=True)
@@ -62,14 +70,19 @@ class Association:
         self.rates = self.first_rates = self._estimate()
         self.skip_rates = self.first_skip_rates = self._skip_rates()
 
+    def rows(self, pair_numbers: Array, units: Array) -> Array:
+        """The first cell of each of these units."""
+        cells: Array = self.cell_starts[pair_numbers] + units * np.diff(self.node_starts)[pair_numbers]
+        return cells
+
     def revise(self, owned: Array, skipped: Array) -> None:
         """Move the rates towards those in derivations: how often each cell is owned, and each unit skipped."""
-        counts = self.token_counts + O["alpha"]
+        counts = self.token_counts + 1
         owned = owned * ~self.cell_is_mention * (self.node_weight[self.cell_node] > 0)
         rates = np.bincount(self.cell_link, owned) / counts[self.link_token]
-        skip_rates = (np.bincount(self.unit_token, skipped) + O["alpha"] * self.first_skip_rates) / counts
-        self.rates = O["rev"] * rates + (1 - O["rev"]) * self.first_rates
-        self.skip_rates = O["rev"] * skip_rates + (1 - O["rev"]) * self.first_skip_rates
+        skip_rates = (np.bincount(self.unit_token, skipped) + self.first_skip_rates) / counts
+        self.rates = _REVISION * rates + (1 - _REVISION) * self.first_rates
+        self.skip_rates = _REVISION * skip_rates + (1 - _REVISION) * self.first_skip_rates
 
     def claims(self) -> tuple[Array, Array]:
         """The `UNIT`s and `CLAIM`s of all pairs. The best claim on a symbol scores 0."""
@@ -79,24 +92,22 @@ class Association:
         unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
         unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
         unspoken = np.maximum(unspoken, self.is_shared_role)
-        owning = shares + O["unspoken"] * unspoken[self.cell_node] + O["floor"]
+        owning = shares + _UNSPOKEN * unspoken[self.cell_node] + 0.01
         best = np.zeros(len(self.node_symbol))
         np.maximum.at(best, self.cell_node, owning)
         claims = np.zeros(len(rates), CLAIM)
         claims["owning"] = np.log(owning / best[self.cell_node])
-        keying = np.log((shares + O["kunspoken"] * unspoken[self.cell_node] + O["kfloor"]) / best[self.cell_node])
+        keying = np.log((shares + _UNSPOKEN_KEY * unspoken[self.cell_node] + 0.001) / best[self.cell_node])
         claims["keying"] = np.where(
             by_mention & ~self.cell_is_mention, -np.inf, np.where(is_end, claims["owning"], keying)
         )
         frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
-        claims["rank"] = np.where(
-            is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency ** O["idf"])
-        )
+        claims["rank"] = np.where(is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5))
         units = np.zeros(len(self.unit_token), UNIT)
         units["token"] = np.array([hash_text(token) for token in self.tokens])[self.unit_token]
         units["is_end"] = self.unit_token == 0
         units["skip"] = np.where(units["is_end"], 0, np.log(self.skip_rates[self.unit_token]))
-        units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(O["keyless"]))
+        units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(_IDLE))
         return units, claims
 
     def _settled(self, pairs: Sequence[Pair], is_flat: bool) -> tuple[Array, Array, Array]:
@@ -132,12 +143,12 @@ class Association:
         return np.array([likeness.get(link, 0.0) for link in links.tolist()])
 
     def _estimate(self) -> Array:
-        weights, prior = self.node_weight[self.cell_node], O["spell"] * self.spelling
-        counts = self.token_counts[self.link_token] + O["alpha"] + prior
+        weights, prior = self.node_weight[self.cell_node], _SPELLING * self.spelling
+        counts = self.token_counts[self.link_token] + 1 + prior
         base = np.bincount(self.node_symbol, self.node_weight)[self.link_symbol] / self.token_counts[0]
         together = (np.bincount(self.cell_link, weights) + prior) / counts
-        rates = np.where(self.link_token == 0, base * O["null"], np.maximum(together - base, 0.02 * together))
-        for _ in range(O["iters"]):
+        rates: Array = np.where(self.link_token == 0, base, np.maximum(together - base, 0.02 * together))
+        for _ in range(_ITERATIONS):
             cells = rates[self.cell_link]
             shares = weights * cells / (np.bincount(self.cell_node, cells)[self.cell_node] + 1e-9)
             rates = (np.bincount(self.cell_link, shares) + prior) / counts
@@ -147,6 +158,7 @@ class Association:
         """A word is idle about as often as its likeliest symbols leave room for."""
         strongest = np.zeros(len(self.tokens))
         np.maximum.at(strongest, self.link_token, self.rates)
-        busy = strongest * (self.token_counts + O["alpha"]) / self.token_counts
+        busy = strongest * (self.token_counts + 1) / self.token_counts
         busy[self.unit_token[self.is_mention]] = 1
-        return np.maximum(1 - busy, 0.02 + 0.3 / (self.token_counts + 1))
+        rates: Array = np.maximum(1 - busy, 0.02 + 0.3 / (self.token_counts + 1))
+        return rates

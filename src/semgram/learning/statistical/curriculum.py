@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 
 from semgram.data.tokens import choose_tokenisation, plain_words
 from semgram.errors import LearningError
@@ -16,10 +16,9 @@ from semgram.learning.statistical.association import END, Pair
 from semgram.learning.statistical.expectations import add_expectations
 from semgram.learning.statistical.factoring import factor
 from semgram.learning.statistical.mentions import Case, Mentions, Unit, Words
-from semgram.learning.statistical.proposals import MAX_UNITS
+from semgram.learning.statistical.room import MAX_UNITS
 from semgram.learning.statistical.selection import select
 from semgram.learning.statistical.sorts import Sorts
-from semgram.learning.statistical.tuning import O, log
 from semgram.learning.statistical.weighing import weigh
 from semgram.parallel import parallel_map
 from semgram.parsing.kernel import Array
@@ -28,7 +27,7 @@ from semgram.terms import Kind, Term
 
 # In distinct pairs:
 _SMALL = 1500  # a corpus that is learned at once
-_EASIEST, _SAMPLE = 200, 400  # the first of a larger one
+_EASIEST, _SAMPLE = 200, 300  # the first of a larger one
 _ERRORS = 50  # added in a pass
 _SURVEYED, _MOST = 5000, 20_000  # looked at for sorts and open slots; learned from
 _WORTH_WORKERS = 2000
@@ -46,7 +45,7 @@ def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 
     examples = {Case(words, term, found[0].sentence): found for (words, term), found in alike.items()}
     course = _Course(corpus, list(examples), tokenisation, progress or (lambda stage, share: None), jobs)
     lexicon, wrong = course.run()
-    wrong -= course.set_aside
+    wrong = (wrong | course.suspects) - course.set_aside
     unexplained, set_aside = (
         [e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside)
     )
@@ -62,7 +61,7 @@ class _Course:
         self.is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
         self.pairs, self.taken, self.set_aside = list[Pair](), dict[Case, None](), set[Case]()
         self.known: Array | None = None
-        self.words = Counter[str]()
+        self.words, self.suspects = Counter[str](), set[Case]()
 
     def run(self) -> tuple[Lexicon, set[Case]]:
         """The lexicon, and the cases that it gets wrong."""
@@ -72,15 +71,14 @@ class _Course:
             return lexicon, set(self._errors(lexicon, self.cases))
         rest = random.Random(0).sample(self.cases, len(self.cases))
         easiest = sorted(rest, key=lambda case: len(case.words) + case.term.size)
-        self._take(easiest[:_EASIEST] + rest[: O["samp"]])
+        self._take(easiest[:_EASIEST] + rest[:_SAMPLE])
         self._cover(easiest, _SMALL)
         for turn in range(1, _PASSES + 1):
             lexicon = self._learn(1 - 1 / turn, 0.5 / turn / (turn + 1))
             rest = [case for case in rest if case not in self.taken]
-            is_last = turn == min(O["passes"], _PASSES) or len(self.taken) >= _MOST
+            is_last = turn == _PASSES or len(self.taken) >= _MOST
             wrong = list(islice(self._errors(lexicon, rest), None if is_last else _ERRORS))
             checked = rest.index(wrong[-1]) + 1 if len(wrong) == _ERRORS else len(rest)
-            log("wrong", len(wrong), "of", checked)
             is_done = checked == len(rest) and len(wrong) <= _TOLERATED * checked
             if is_last or not self._cover(easiest, _MOST) and is_done:
                 break
@@ -117,7 +115,9 @@ class _Course:
         selection = select(self.pairs, self.mentions.family_of, self.is_flat, known, self._jobs_for(self.pairs))
         factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
         factored.lexicon.notation, factored.lexicon.tokenisation = self.notation, self.mentions.tokenisation
-        log("factored", len(factored.lexicon.entries), len(factored.lexicon.frames), len(factored.lexicon.rules))
+        self.suspects = {
+            Case(pair.words, pair.term, pair.sentence) for pair in compress(self.pairs, selection.is_suspect)
+        }
         lexicon = weigh(
             self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3)
         )

@@ -34,9 +34,9 @@ CUT = record(
     rights="i4",
     size="f4",
     cost="f4",
-    bags="i4",
-    spread="f4",
-    roles="i4",
+    joins="i4",  # conjunctions, and arguments that lack their heads
+    spread="f4",  # the sum over its roles, unless its key is their head
+    roles="i4",  # besides its key
     alignment="f4",
     template="i8",
     part="i8",  # what the entry and its arguments make
@@ -123,11 +123,11 @@ def _variable_print(nodes: Array, cut: Record, bit: int) -> int:
 
 @inner
 def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
-    """A hash of the cut's category and template."""
+    """A hash of the cut's category and template. It also counts the joins and roles."""
     mark_nodes(nodes, cut, marks)
     for index in range(cut.top, nodes[cut.top].end):
         prints[index] = 0
-    value = cut.bags = cut.roles = 0
+    value = cut.joins = cut.roles = 0
     cut.spread, is_head = 0.0, cut.key != NONE and nodes[cut.key].bit & nodes[cut.top].core != 0
     for index in range(nodes[cut.top].end - 1, cut.top - 1, -1):
         node, mark = nodes[index], marks[index]
@@ -142,7 +142,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
         elif node.shape == VARIABLE:
             value = mix(-1, _variable_print(nodes, cut, node.free))
         else:
-            cut.bags += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
+            cut.joins += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
             if node.shape == SYMBOL and node.is_record and index != cut.key:
                 cut.roles += 1
                 cut.spread += 0.0 if is_head else node.spread
@@ -155,7 +155,7 @@ def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
     for argument in range(cut.count):
         value = mix(value, cut.categories[argument])
         result = cut.categories[argument] >> (CONTEXT_SHIFT if cut.categories[argument] >= CONTEXT else 0)
-        cut.bags += result % SORT_STEP >= LACK_STEP
+        cut.joins += result % SORT_STEP >= LACK_STEP
     return value
 
 

@@ -32,12 +32,12 @@ def _implications(pairs: Sequence[Pair]) -> dict[str, list[str]]:
     near = defaultdict[str, dict[str, None]](dict)
     for number, pair in enumerate(pairs):
         families = {filler: unit.token for unit in pair.units for filler in unit.fillers}
-        symbols = dict.fromkeys([families.get(symbol, symbol.label) for symbol in pair.anatomy.symbols])
-        for symbol in symbols:
+        labels = dict.fromkeys([families.get(symbol, symbol.label) for symbol in pair.anatomy.symbols])
+        for symbol in labels:
             having[symbol] |= 1 << number
         for word in [unit.token for unit in pair.units[:-1] if not unit.fillers]:
             saying[word] |= 1 << number
-            near[word] |= symbols
+            near[word] |= labels
     found, choice = {}, math.log(len(having))
     for word, own in saying.items():
         count, covered, symbols = own.bit_count(), 0, list[str]()

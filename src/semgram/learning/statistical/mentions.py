@@ -103,8 +103,8 @@ class Mentions:
 
     def _copies(self, words: Words, value: Term) -> list[Span]:
         if value.kind is Kind.NUMBER:
-            spans = number_spans(words, self.language)
-            return [(start, end) for start, end, found in spans if Decimal(found.label) == Decimal(value.label)]
+            numbers = number_spans(words, self.language)
+            return [(start, end) for start, end, found in numbers if Decimal(found.label) == Decimal(value.label)]
         # Meanings often space their text otherwise than sentences do: `7 pm`, `Ann 's`.
         letters, spans = "".join(self._phrase(value)).replace("'", ""), []
         for start in range(len(words)):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.mentions import Span
-from semgram.learning.statistical.tuning import O
 from semgram.parsing.kernel import Array
 
+_LEAST_USES = 3
 _OF_ENTRY = 0.95  # the share of the entry's uses that must have the neighbour
 _OF_NEIGHBOUR = 0.3  # and of the neighbour's, which rules out articles
 
@@ -26,7 +26,7 @@ def find_phrases(pairs: Sequence[Pair], numbers: list[int], cuts: Array) -> dict
                     places[units[at].token, side, units[at + side].token].append((number, at))
     spans, joined = {}, set()
     for (word, side, neighbour), found in places.items():
-        if len(found) >= max(O["phrase"], _OF_ENTRY * uses[word], _OF_NEIGHBOUR * occurrences[neighbour]):
+        if len(found) >= max(_LEAST_USES, _OF_ENTRY * uses[word], _OF_NEIGHBOUR * occurrences[neighbour]):
             for number, at in found:
                 if (number, at) not in spans and (number, at + side) not in joined:
                     start, end = pairs[number].units[at][:2]

@@ -8,7 +8,6 @@ import numpy as np
 
 from semgram.grammar.spelling import type_of
 from semgram.learning.statistical.mentions import Mentions, Slot
-from semgram.learning.statistical.tuning import O
 from semgram.terms import RECORD, Kind, Term
 
 _OVERLAP = 0.15  # the Bhattacharyya coefficient above which two slots merge
@@ -29,11 +28,12 @@ class Sorts:
             self.of_slot |= dict.fromkeys(cluster, len(self.fillers))
             self.fillers.append(sum((fillers[slot] for slot in cluster), Counter()))
         self._totals = [counts.total() for counts in self.fillers]
+        copied = {f"<{family}>" for family in mentions.openings}
         # How little a role's value says about the role: much, where several roles take the same sort.
         self.spread = {
             slot[0]: math.log(self._totals[sort] / fillers[slot].total())
             for slot, sort in self.of_slot.items()
-            if slot and slot[0].kind is Kind.ROLE
+            if slot and slot[0].kind is Kind.ROLE and copied.isdisjoint(fillers[slot])
         }
 
     def of_whole(self, term: Term) -> int:
@@ -42,7 +42,7 @@ class Sorts:
             sum(counts[top] for top in tops) / (total or 1)
             for counts, total in zip(self.fillers, self._totals, strict=True)
         ]
-        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else O["share"])
+        return max(range(len(shares)), key=lambda sort: shares[sort] if sort else 1e-9)
 
     def roles(self, sort: int) -> list[str]:
         return [
@@ -57,19 +57,14 @@ class Sorts:
 
 def _required_roles(terms: Sequence[Term]) -> list[Term]:
     """Roles that only ever come together, such as a call's name and arguments. They wrap what matters."""
-    company = defaultdict[Term, Counter[frozenset[Term]]](Counter)
-    for record in {
-        part for term in terms for part in term.subterms() if part.kind is Kind.BAG and part.label == RECORD
-    }:
-        roles = frozenset(member.head for member in record.children)
-        for role in roles:
-            company[role][roles] += 1
-    fixed = [
-        role
-        for role, found in company.items()
-        if len(found) == 1 and found.total() > 0.3 * len(set(terms)) and role.kind is Kind.ROLE
-    ]
-    return sorted(fixed, key=lambda role: role.label)
+    company, distinct = defaultdict[Term, Counter[frozenset[Term]]](Counter), set(terms)
+    for part in {part for term in distinct for part in term.subterms()}:
+        if part.kind is Kind.BAG and part.label == RECORD:
+            roles = frozenset(member.head for member in part.children)
+            for role in roles:
+                company[role][roles] += 1
+    fixed = [role for role, found in company.items() if len(found) == 1 and found.total() > 0.3 * len(distinct)]
+    return sorted((role for role in fixed if role.kind is Kind.ROLE), key=lambda role: role.label)
 
 
 def _clusters(fillers: dict[Slot, Counter[str]]) -> list[list[Slot]]:

@@ -6,129 +6,128 @@ wrong choice gets a head start so that right ones learn to win by a margin. The 
 
 import math
 import random
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from semgram.grammar.lexicon import POSITION_BITS, RELATIONS, WORD, Lexicon, Opening
-from semgram.grammar.openings import filler_of
+from semgram.grammar.lexicon import Lexicon
+from semgram.grammar.relations import POSITION_BITS, Relation
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.factoring import Factored
+from semgram.learning.statistical.lessons import Lesson, Lessons
 from semgram.learning.statistical.selection import Selection
-from semgram.learning.statistical.tuning import O, log
-from semgram.parsing.chart import BASIC, CATEGORY, GOAL, LEFTWARD, RIGHTWARD
-from semgram.parsing.features import ATOM_BITS, PADDING, Weights
-from semgram.parsing.forest import NONE
+from semgram.parsing.features import ATOM_BITS, Weights
 from semgram.parsing.kernel import Array, kernel
-from semgram.parsing.offers import Offers
 from semgram.parsing.search import BEAM, MARGIN, NO_BEAM, Search
-from semgram.parsing.tables import Numbering, Tables
-from semgram.parsing.vocabulary import Vocabulary
+from semgram.parsing.tables import Tables
 from semgram.parsing.weights import place, with_room
 
-_MAX_TOUCHED = 1 << 14
+_EPOCHS, _MANY_LESSONS = 4, 2500  # with more lessons, one epoch less
+_RATE = 0.12
+_LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
+_LEAST_WEIGHT = 0.005
+_MAX_TOUCHED = 1 << 14  # features in a step
 
-
-@dataclass
-class _Lesson:
-    tokens: Array
-    offers: Array
-    categories: Array  # of the forced chart
-    forced_tokens: Array
-    forced_offers: Array
-    rest: int = 0  # epochs to sit out
+# How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
+# Gradients alone would never say so once the training pairs are told apart.
+_ABSENCES = {
+    Relation.SLOT_IDLE: 1.5,
+    **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD, Relation.MEMBERS), 0.5),
+}
 
 
 def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick: Callable[[float], None]) -> Lexicon:
     tables = Tables(factored.lexicon, has_features=True)
-    lessons = _Lessons(tables, factored).of(pairs, selection)
-    log("lessons", len(lessons), "forced offers", np.mean([len(x.forced_offers) for x in lessons]))
-    model_off = tables.model.weights.off
-    touched = np.zeros(_MAX_TOUCHED + 1, np.int32)
-    model = tables.model._replace(
-        weights=Weights(with_room(tables.model.weights.table, 2 * _MAX_TOUCHED), touched, model_off)
-    )
-    search, shuffler, steps, used = (
-        Search(),
-        random.Random(O["seed"]),
-        0,
-        int(np.count_nonzero(model.weights.table["key"])),
-    )
-    for lesson in lessons if O["pmi"] else ():
-        if search.run(model, lesson.categories, lesson.forced_tokens, lesson.forced_offers, NO_BEAM, math.inf):
-            search.add_gradient(model, lesson.forced_tokens, 1.0)
-            used += _tally(model.weights)
-            if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
-                model = model._replace(
-                    weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off)
-                )
-    if O["pmi"]:
-        model = model._replace(weights=Weights(_with_absences(model.weights.table), touched, model_off))
-        used = int(np.count_nonzero(model.weights.table["key"]))
-    for epoch in range(O["epochs"] if len(lessons) < 2500 else O["bigep"]):
+    lessons = list(Lessons(tables, factored).of(pairs, selection))
+    tables.check_size()
+    trainer, shuffler, epochs = _Trainer(tables), random.Random(0), _EPOCHS - (len(lessons) > _MANY_LESSONS)
+    lessons = [lesson for lesson in lessons if trainer.count(lesson)]
+    trainer.weigh_absences()
+    for epoch in range(epochs):
         shuffler.shuffle(lessons)
-        loss = 0.0
-        for lesson in lessons:
-            lesson.rest -= 1
-            if lesson.rest >= 0:
-                steps += 1
-                continue
-            if not search.run(model, lesson.categories, lesson.forced_tokens, lesson.forced_offers, NO_BEAM, math.inf):
-                continue
-            right = search.log_total()
-            search.add_gradient(model, lesson.forced_tokens, 1.0)
-            scale = 0.0
-            if search.run(model, tables.categories, lesson.tokens, lesson.offers, BEAM, MARGIN):
-                search.add_gradient(model, lesson.tokens, -1.0)
-                # If the right derivations fell off the beam, the gradient is of less use.
-                scale = math.exp(min(0.0, search.log_total() - right + 0.1))
-                loss += min(20, abs(search.log_total() - right))
-                lesson.rest = O["rest"] * (abs(search.log_total() - right) < O["easy"])
-            steps += 1
-            used += _take_step(model.weights, scale, steps, O["lr"], O["eps"])
-            if 2 * (used + _MAX_TOUCHED) > len(model.weights.table):
-                model = model._replace(
-                    weights=Weights(with_room(model.weights.table, used + _MAX_TOUCHED), touched, model_off)
-                )
-        log("loss", loss / len(lessons), used)
-        tick((epoch + 1) / O["epochs"])
-        if loss < 0.01 * len(lessons):
-            break
-    table = model.weights.table
-    table["value"] -= table["drift"] / (steps + 1)
-    return _weighted(tables, table)
+        for number, lesson in enumerate(lessons):
+            trainer.teach(lesson)
+            if not number % 200:
+                tick((epoch + number / len(lessons)) / epochs)
+    return _weighted(tables, trainer.averaged())
 
 
-def _with_absences(table: Array) -> Array:
-    seen = table[table["drift"] > 0]
-    table["drift"] = 0
-    groups, keys, values = seen["key"] >> 3 * ATOM_BITS, [], []
-    for group in np.unique(groups).tolist():
-        if RELATIONS[group >> POSITION_BITS] in O["pr"].split(","):
-            own = seen[groups == group]
-            (lefts, row), (rights, column) = (
-                np.unique(side, return_inverse=True)
-                for side in (own["key"] >> ATOM_BITS, own["key"] & (1 << ATOM_BITS) - 1)
-            )
-            observed = np.zeros((len(lefts), len(rights)))
-            observed[row, column] = own["drift"]
-            surprise = np.log((observed + 1) / (np.outer(observed.sum(1), observed.sum(0)) / observed.sum() + 1))
-            row, column = np.nonzero((surprise < -0.2) | (surprise > O["ppos"]))
-            keys.append(lefts[row] << ATOM_BITS | rights[column])
-            values.append(
-                (O["idle"] if RELATIONS[group >> POSITION_BITS] == "slot-idle" else O["pmi"]) * surprise[row, column]
-            )
-    all_keys = np.concatenate(keys)
-    table, cells = with_room(table, len(all_keys) + 2 * _MAX_TOUCHED), np.empty(len(all_keys), np.int64)
-    place(table, all_keys, cells)
-    table["value"][cells] += np.concatenate(values)
-    return table
+class _Trainer:
+    def __init__(self, tables: Tables) -> None:
+        self.model, self.categories, self.search, self.steps = tables.model, tables.categories, Search(), 0
+        self._make_room(0)
+
+    def count(self, lesson: Lesson) -> bool:
+        """Add the features of its right derivations to the table's `drift`, and say whether it has any."""
+        if self._force(lesson):
+            self._note(_count(self.model.weights))
+            return True
+        return False
+
+    def weigh_absences(self) -> None:
+        table = self.model.weights.table
+        seen = table[table["drift"] > 0]
+        table["drift"] = 0
+        groups = seen["key"] >> 3 * ATOM_BITS
+        for group in np.unique(groups).tolist():
+            if strength := _ABSENCES.get(Relation(group >> POSITION_BITS)):
+                keys, surprises = _absences(seen[groups == group])
+                self._note(len(keys))
+                cells = np.empty(len(keys), np.int64)
+                place(self.model.weights.table, keys, cells)
+                self.model.weights.table["value"][cells] += strength * surprises
+
+    def teach(self, lesson: Lesson) -> None:
+        self.steps, lesson.rest, search = self.steps + 1, lesson.rest - 1, self.search
+        if lesson.rest >= 0 or not self._force(lesson):
+            return
+        right, scale = search.log_total(), 0.0
+        if search.run(self.model, self.categories, lesson.tokens, lesson.offers, BEAM, MARGIN):
+            search.add_gradient(self.model, lesson.tokens, -1.0)
+            loss = search.log_total() - right
+            # If the right derivations fell off the beam, the gradient is of less use.
+            scale, lesson.rest = math.exp(min(0.0, loss + 0.1)), _REST * (abs(loss) < _LEARNED)
+        self._note(_take_step(self.model.weights, scale, self.steps, _RATE))
+
+    def averaged(self) -> Array:
+        table = self.model.weights.table
+        table["value"] -= table["drift"] / (self.steps + 1)
+        return table
+
+    def _force(self, lesson: Lesson) -> bool:
+        search = self.search
+        if search.run(self.model, lesson.forced_categories, lesson.tokens, lesson.forced_offers, NO_BEAM, math.inf):
+            search.add_gradient(self.model, lesson.tokens, 1.0)
+            return True
+        return False
+
+    def _note(self, added: int) -> None:
+        """Keep the table at most half full."""
+        self.used += added
+        if 2 * (self.used + _MAX_TOUCHED) > len(self.model.weights.table):
+            self._make_room(added)
+
+    def _make_room(self, coming: int) -> None:
+        self.used = int(np.count_nonzero(self.model.weights.table["key"])) + coming
+        table = with_room(self.model.weights.table, self.used // 4 + coming + 2 * _MAX_TOUCHED)
+        self.model = self.model._replace(weights=Weights(table, np.zeros(_MAX_TOUCHED + 1, np.int32)))
+
+
+def _absences(seen: Array) -> tuple[Array, Array]:
+    """The pairs of atoms of one relation that are rarer than chance, and log((observed + 1) / (expected + 1))."""
+    lefts, row = np.unique(seen["key"] >> ATOM_BITS, return_inverse=True)
+    rights, column = np.unique(seen["key"] & (1 << ATOM_BITS) - 1, return_inverse=True)
+    observed = np.zeros((len(lefts), len(rights)), np.float32)
+    observed[row, column] = seen["drift"]
+    surprises = np.log((observed + 1) / (np.outer(observed.sum(1), observed.sum(0)) / observed.sum() + 1))
+    row, column = np.nonzero(surprises < -0.2)
+    return lefts[row] << ATOM_BITS | rights[column], surprises[row, column]
 
 
 @kernel
-def _tally(weights: Weights) -> int:
+def _count(weights: Weights) -> int:
+    """Add each gradient to its `drift`, and return how many features are new."""
     new = 0
     for cell in weights.touched[1 : weights.touched[0] + 1]:
         weight = weights.table[cell]
@@ -139,7 +138,7 @@ def _tally(weights: Weights) -> int:
 
 
 @kernel
-def _take_step(weights: Weights, scale: float, time: int, rate: float, eps: float) -> int:
+def _take_step(weights: Weights, scale: float, time: int, rate: float) -> int:
     """Move each weight that has a gradient, and return how many had never moved."""
     new = 0
     for cell in weights.touched[1 : weights.touched[0] + 1]:
@@ -147,7 +146,7 @@ def _take_step(weights: Weights, scale: float, time: int, rate: float, eps: floa
         gradient, weight.gradient = scale * weight.gradient, 0.0
         new += weight.squares == 0
         weight.squares += gradient * gradient + 1e-20
-        step = rate * gradient / np.sqrt(weight.squares + eps)
+        step = rate * gradient / np.sqrt(weight.squares + 0.1)
         weight.value += step
         weight.drift += time * step
     weights.touched[0] = 0
@@ -170,83 +169,5 @@ def _weighted(tables: Tables, table: Array) -> Lexicon:
         names=[name._replace(weight=round(name.weight, 3)) for name in lexicon.names],
         skips={word: round(weight, 3) for word, weight in lexicon.skips.items()},
         settings={name: round(value, 3) for name, value in lexicon.settings.items()},
-        features=tables.features_of(table, O["least"]),
+        features=tables.features_of(table, _LEAST_WEIGHT),
     )
-
-
-class _Lessons:
-    """Finds the rows of the lexicon that the cuts of a pair's derivations stand for."""
-
-    def __init__(self, tables: Tables, factored: Factored) -> None:
-        self.vocabulary, self.word_counts = Vocabulary(tables, is_learning=True), factored.word_counts
-        self.offers = Offers(self.vocabulary)
-        self.fingerprints = [factored.fingerprints.get(source, 0) for source in tables.sources]
-        self._rows: dict[tuple[int, int], dict[int, int]] = {}
-
-    def of(self, pairs: Sequence[Pair], selection: Selection) -> list[_Lesson]:
-        is_usable = np.isin(selection.cuts["template"], self.fingerprints) & (
-            (selection.posteriors > O["latent"]) | selection.is_best
-        )
-        cuts, by_pair = selection.cuts[is_usable], defaultdict[int, dict[tuple[int, ...], None]](dict)
-        columns = [cuts[field] for field in ("unit", "key", "template", "part", "rights")]
-        parts = np.where(np.arange(3) < cuts["count"][:, None], cuts["parts"], 0)
-        for number, *cut in np.column_stack([selection.pair_numbers[is_usable], *columns, parts]).tolist():
-            by_pair[number][tuple(cut)] = None
-        lessons = []
-        for number, own_cuts in by_pair.items():
-            rare = {word for word in pairs[number].words if self.word_counts[word] <= O["hapax"]}
-            rare &= self.vocabulary.lexicon.skips.keys()
-            lessons += [self._lesson(pairs[number], own_cuts, forgotten) for forgotten in [(), *[rare] * bool(rare)]]
-        return lessons
-
-    def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> _Lesson:
-        tokens, offers, origins = self.offers.encode(
-            pair.sentence,
-            self.vocabulary.tokens(pair.sentence),
-            forgotten,
-            [(unit.start, unit.end, unit.family) for unit in pair.units if unit.family],
-        )
-        by_span = defaultdict(list)
-        for number, (start, end, *rows) in enumerate(
-            offers[["start", "end", "first_row", "end_row", "hidden"]].tolist()
-        ):
-            by_span[start, end] += [(number, *rows)] * (start < end or origins[number].filler is None)
-        categories, forced = Numbering[object]({0: GOAL}), []
-        for unit, node, fingerprint, part, rights, *parts in cuts:
-            start, end, _, _, family, _ = pair.units[unit]
-            key, category = pair.anatomy.symbol(node) if node != NONE else None, categories[part]
-            for position, argument in reversed(list(enumerate(parts))):
-                if argument:
-                    direction = RIGHTWARD if position < rights or start == end else LEFTWARD
-                    category = categories[category, categories[argument], direction]
-            spans = [(0, 0)] if start == end else [(start, end), *[(start - 1, end), (start, end + 1)] * (not family)]
-            for number, first, last, hidden in (offer for span in spans for offer in by_span[span]):
-                filler, row = origins[number].filler, self._row(first, last).get(fingerprint)
-                if isinstance(filler, Opening):
-                    is_word = filler.accepts == WORD and not family and offers[number]["start"] == start
-                    is_key = filler_of(filler, pair.words[start]) is key if is_word else filler.family == family
-                else:
-                    is_key = filler is key
-                if is_key and row is not None and not (hidden >> row - first) & 1:
-                    forced.append((number, row, category))
-        numbers, rows, forced_categories = np.array(sorted(forced), int).reshape(-1, 3).T
-        forced_offers = offers[numbers]
-        forced_offers["first_row"], forced_offers["end_row"], forced_offers["hidden"] = rows, rows + 1, 0
-        # The right rows leave their offers for offers of their own, which get no head start.
-        np.bitwise_or.at(offers["hidden"], numbers, 1 << (rows - offers["first_row"][numbers]))
-        offers["score"] += O["cost"]
-        firsts = np.unique(numbers << 32 | rows, return_index=True)[1]
-        free = np.insert(offers, numbers[firsts], forced_offers[firsts])
-        forced_offers["category"] = forced_categories
-        anchored = np.zeros(len(tokens), bool)
-        for start, end in forced_offers[["start", "end"]].tolist():
-            anchored[start + PADDING : end + PADDING] = True
-        free_tokens = tokens.copy()
-        free_tokens["skip"] += O["cost"] * anchored * O["skipcost"]
-        table = [found if isinstance(found, tuple) else (0, 0, BASIC) for found in categories]
-        return _Lesson(free_tokens, free, np.array(table, CATEGORY), free_tokens, forced_offers)
-
-    def _row(self, first: int, end: int) -> dict[int, int]:
-        if (first, end) not in self._rows:
-            self._rows[first, end] = {self.fingerprints[row]: row for row in range(first, end)}
-        return self._rows[first, end]
