@@ -30,7 +30,7 @@ NODE = record(
     copies="i8",  # the lowest bit of each closed subtree that equals it
     core="i8",  # in a record or a member of one, the bit of its head, or of a role that it cannot do without
     other_core="i8",
-    is_record="i8",  # or a role
+    is_record="i8",  # with a head; or it is a role
     spread="f8",  # of a role; see `Sorts`
 )
 
@@ -46,9 +46,13 @@ class Anatomy:
         return self.symbols[self.symbol_nodes.index(node)]
 
     def signature(self, node: int) -> tuple[int, bool, int]:
-        """What a symbol must share with this one to take its place: a role's sort, being a quantifier, and arity."""
+        """What a symbol must share with this one to take its place.
+
+        That is the sort of a literal or of a role's value, being a quantifier, and the number of arguments.
+        """
         symbol, term = self.symbol(node), self.terms[node]
-        value_sort = 1 + self.nodes["sort"][node + 1] if symbol.kind is Kind.ROLE and symbol is not term else 0
+        is_role = symbol.kind is Kind.ROLE and symbol is not term
+        value_sort = 1 + self.nodes["sort"][node + is_role] if is_role or symbol.kind in (Kind.STRING, Kind.NUMBER) else 0
         return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
 
 
@@ -93,7 +97,7 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
             tops[argument],
             copies.get(part, 0),
             *cores,
-            _is_record(part) or part.head.kind is Kind.ROLE,
+            part.head.kind is Kind.ROLE or (_is_record(part) and any(each.head.kind is not Kind.ROLE for each in part.children)),
             sorts.spread.get(part.head, 0.0),
         )
         for row, argument, part, cores in zip(rows, arguments, terms, _cores(rows, terms, sorts), strict=True)

@@ -49,9 +49,9 @@ def category_of(cut: np.void, names: dict[int, str]) -> Category:
         result, argument = divmod(number & (LEFT_CONTEXT - 1), 1 << CONTEXT_SHIFT)
         return Slash(names[result], LEFT if number & LEFT_CONTEXT else RIGHT, names[argument])
 
-    category = named(int(cut["category"]))
+    category, rights = named(int(cut["category"])), 1 if cut["category"] == ROOT else cut["rights"]
     for position in reversed(range(cut["count"])):
-        category = Slash(category, RIGHT if position < cut["rights"] else LEFT, named(int(cut["categories"][position])))
+        category = Slash(category, RIGHT if position < rights else LEFT, named(int(cut["categories"][position])))
     return category
 
 

@@ -23,7 +23,7 @@ from semgram.parsing.search import BEAM, MARGIN, NO_BEAM, Search
 from semgram.parsing.tables import Tables
 from semgram.parsing.weights import place, with_room
 
-_EPOCHS, _MANY_LESSONS = 4, 2500  # with more lessons, one epoch less
+_STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 2500, 3, 30  # a few pairs need more epochs to move the weights as far
 _RATE = 0.12
 _LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
@@ -31,8 +31,9 @@ _MAX_TOUCHED = 1 << 14  # features in a step
 
 # How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
 # Gradients alone would never say so once the training pairs are told apart.
+_CLASSES = 0.5
 _ABSENCES = {
-    Relation.SLOT_IDLE: 1.5,
+    Relation.SLOT_IDLE: 1.0,
     **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD, Relation.MEMBERS), 0.5),
 }
 
@@ -41,9 +42,10 @@ def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick:
     tables = Tables(factored.lexicon, has_features=True)
     lessons = list(Lessons(tables, factored).of(pairs, selection))
     tables.check_size()
-    trainer, shuffler, epochs = _Trainer(tables), random.Random(0), _EPOCHS - (len(lessons) > _MANY_LESSONS)
+    trainer, shuffler = _Trainer(tables), random.Random(0)
     lessons = [lesson for lesson in lessons if trainer.count(lesson)]
     trainer.weigh_absences()
+    epochs = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, math.ceil(_STEPS / (len(lessons) + 1))))
     for epoch in range(epochs):
         shuffler.shuffle(lessons)
         for number, lesson in enumerate(lessons):
@@ -71,7 +73,7 @@ class _Trainer:
         table["drift"] = 0
         groups = seen["key"] >> 3 * ATOM_BITS
         for group in np.unique(groups).tolist():
-            if strength := _ABSENCES.get(Relation(group >> POSITION_BITS)):
+            if strength := _ABSENCES.get(Relation(group >> POSITION_BITS), _CLASSES * (group >> POSITION_BITS in (Relation.SLOT_CLASS, Relation.ROLE_CLASS))):
                 keys, surprises = _absences(seen[groups == group])
                 self._note(len(keys))
                 cells = np.empty(len(keys), np.int64)
