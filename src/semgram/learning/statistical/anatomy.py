@@ -32,6 +32,7 @@ NODE = record(
     other_core="i8",
     is_record="i8",  # with a head; or it is a role
     spread="f8",  # of a role; see `Sorts`
+    is_wrapper="i8",
 )
 
 
@@ -52,7 +53,9 @@ class Anatomy:
         """
         symbol, term = self.symbol(node), self.terms[node]
         is_role = symbol.kind is Kind.ROLE and symbol is not term
-        value_sort = 1 + self.nodes["sort"][node + is_role] if is_role or symbol.kind in (Kind.STRING, Kind.NUMBER) else 0
+        value_sort = (
+            1 + self.nodes["sort"][node + is_role] if is_role or symbol.kind in (Kind.STRING, Kind.NUMBER) else 0
+        )
         return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
 
 
@@ -97,8 +100,10 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
             tops[argument],
             copies.get(part, 0),
             *cores,
-            part.head.kind is Kind.ROLE or (_is_record(part) and any(each.head.kind is not Kind.ROLE for each in part.children)),
+            part.head.kind is Kind.ROLE
+            or (_is_record(part) and any(each.head.kind is not Kind.ROLE for each in part.children)),
             sorts.spread.get(part.head, 0.0),
+            part.head in sorts.required,
         )
         for row, argument, part, cores in zip(rows, arguments, terms, _cores(rows, terms, sorts), strict=True)
     ]

@@ -47,9 +47,10 @@ class Association:
         units = [unit for pair in pairs for unit in pair.units]
         self.unit_token = np.array([self.tokens[unit.token] for unit in units])
         self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
-        self.is_shared_role = (
-            np.concatenate([p.anatomy.nodes["spread"][p.anatomy.symbol_nodes] for p in pairs]) > _SHARED
+        nodes = np.concatenate(
+            [pair.anatomy.nodes[pair.anatomy.symbol_nodes][["spread", "is_wrapper"]] for pair in pairs]
         )
+        self.is_shared_role, self.is_wrapper = nodes["spread"] > _SHARED, nodes["is_wrapper"] != 0
         self.is_mention = np.array([bool(unit.fillers) for unit in units])
         heights, widths = (
             np.array(sizes) for sizes in zip(*((len(p.units), len(p.anatomy.symbols)) for p in pairs), strict=True)
@@ -101,6 +102,7 @@ class Association:
         claims["keying"] = np.where(
             by_mention & ~self.cell_is_mention, -np.inf, np.where(is_end, claims["owning"], keying)
         )
+        claims["keying"][self.is_wrapper[self.cell_node] & ~is_end] = -np.inf
         frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
         claims["rank"] = np.where(is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5))
         units = np.zeros(len(self.unit_token), UNIT)

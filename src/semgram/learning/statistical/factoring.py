@@ -83,7 +83,7 @@ def _add_skips(lexicon: Lexicon, tally: Tally, words_are_constants: bool) -> Non
         if idle := count - tally.anchored[word]:
             lexicon.skips[word] = math.log((idle + 0.3) / (count + 1))
         elif not count == tally.copied[word] == 1:
-            lexicon.skips[word] = _NEVER_SKIPPED * math.log(doubt / (count + 1))
+            lexicon.skips[word] = (1 if tally.copied[word] else _NEVER_SKIPPED) * math.log(doubt / (count + 1))
 
 
 def _add_guesses(lexicon: Lexicon, tally: Tally) -> None:

@@ -31,7 +31,6 @@ _MAX_TOUCHED = 1 << 14  # features in a step
 
 # How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
 # Gradients alone would never say so once the training pairs are told apart.
-_CLASSES = 0.5
 _ABSENCES = {
     Relation.SLOT_IDLE: 1.0,
     **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD, Relation.MEMBERS), 0.5),
@@ -73,7 +72,7 @@ class _Trainer:
         table["drift"] = 0
         groups = seen["key"] >> 3 * ATOM_BITS
         for group in np.unique(groups).tolist():
-            if strength := _ABSENCES.get(Relation(group >> POSITION_BITS), _CLASSES * (group >> POSITION_BITS in (Relation.SLOT_CLASS, Relation.ROLE_CLASS))):
+            if strength := _ABSENCES.get(Relation(group >> POSITION_BITS)):
                 keys, surprises = _absences(seen[groups == group])
                 self._note(len(keys))
                 cells = np.empty(len(keys), np.int64)
