@@ -91,21 +91,24 @@ def add_edge(
 @inner
 def _cutoff(work: Workspace, group: int, beam: int, floor: float) -> float:
     """The merit of the group's last node within the beam."""
-    counts, top, kept = work.counts[0], work.top, 0
+    counts = work.counts[0]
     if beam > MAX_BEAM or counts.nodes - counts.cell_nodes <= beam:
         return floor
+    for place in range(beam):
+        work.top[place] = floor
     for index in range(counts.cell_nodes, counts.nodes):
-        node = work.nodes[index]
-        merit = node.score + node.outlook
-        if node.group == group and merit > floor:
-            position = min(kept, beam - 1)
-            while position and top[position - 1] < merit:
-                top[position] = top[position - 1]
-                position -= 1
-            top[position], kept = merit, min(kept + 1, beam)
-            if kept == beam:
-                floor = top[beam - 1]
-    return floor
+        if work.nodes[index].group == group:
+            insert(work.top, beam - 1, work.nodes[index].score + work.nodes[index].outlook)
+    return float(work.top[beam - 1])
+
+
+@inner
+def insert(top: Array, last: int, merit: float) -> None:
+    """Keep the greatest merits in `top[: last + 1]`, in falling order."""
+    if merit > top[last]:
+        while last and top[last - 1] < merit:
+            top[last], last = top[last - 1], last - 1
+        top[last] = merit
 
 
 @inner

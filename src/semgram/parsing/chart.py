@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semgram.parsing.cells import FULL, Workspace, add_edge, clear, close_cell, reach, trim
+from semgram.parsing.cells import FULL, MAX_BEAM, Workspace, add_edge, clear, close_cell, insert, reach, trim
 from semgram.parsing.features import (
     OWN_FILLER,
     PADDING,
@@ -31,6 +31,7 @@ from semgram.parsing.spans import BORDER, PATH, spread_offers
 BASIC, RIGHTWARD, LEFTWARD = range(3)
 GOAL = 0  # the category that starts give
 ROW_ATOMS = 5
+_LIKELY_LINK = 2.0  # a link seldom scores more, so a beam need not look at one that would have to
 OWN_MEMBER = 1  # among a row's members, its filler
 # In each cell, rules that give a basic category come before those that give a function.
 _APPLYING, _UNARY, _RAISING, _STARTING = range(4)
@@ -105,6 +106,7 @@ class Scratch(NamedTuple):
     cells: Array
     skipped: Array  # the score of skipping every word before each position
     memo: Array
+    leaders: Array  # the scores of the open cell's best phrases as they first arrived, best first
     state: Array  # one node
 
 
@@ -112,7 +114,13 @@ def new_scratch(size: int, length: int, openings: int) -> Scratch:
     cells = np.empty((length + 1, length + 1), _CELL)
     spans = np.empty(size, OFFER), np.empty((openings, length + 1), BORDER), np.empty(length + 1, PATH)
     return Scratch(
-        *spans, np.empty(size, ITEM), cells, np.empty(length + 1), np.zeros(1 << 12, _MEMO), np.zeros(1, NODE)
+        *spans,
+        np.empty(size, ITEM),
+        cells,
+        np.empty(length + 1),
+        np.zeros(1 << 12, _MEMO),
+        np.empty(MAX_BEAM + 1),
+        np.zeros(1, NODE),
     )
 
 
@@ -154,12 +162,18 @@ def fill_chart(
         for start in range(length - width + 1):
             end = start + width
             cells[start, end].first, first_edge = counts.nodes, counts.edges
+            for place in range(min(beam, MAX_BEAM + 1)):
+                scratch.leaders[place] = -np.inf
             for middle in range(start, end):
                 _add_items(model, categories, offers, start, middle, end, margin, work, scratch)
             for middle in range(start + 1, end):
                 left, right = cells[start, middle], cells[middle, end]
-                _combine(model, categories, tokens, left, right, RIGHTWARD, _APPLYING, margin, stamp, work, scratch)
-                _combine(model, categories, tokens, right, left, LEFTWARD, _APPLYING, margin, stamp, work, scratch)
+                _combine(
+                    model, categories, tokens, left, right, RIGHTWARD, _APPLYING, beam, margin, stamp, work, scratch
+                )
+                _combine(
+                    model, categories, tokens, right, left, LEFTWARD, _APPLYING, beam, margin, stamp, work, scratch
+                )
             best = counts.best
             close_cell(work, beam * 3 if width == 1 else beam, margin)
             for edge in work.edges[first_edge : counts.edges]:
@@ -168,13 +182,15 @@ def fill_chart(
             cell = cells[start, end]
             for stage in (_UNARY, _RAISING):
                 cell.end, counts.best = counts.nodes, best
-                _combine(model, categories, tokens, rules, cell, RIGHTWARD, stage, margin, stamp, work, scratch)
+                _combine(model, categories, tokens, rules, cell, RIGHTWARD, stage, beam, margin, stamp, work, scratch)
                 close_cell(work, beam, margin)
             cell.end = counts.nodes
             if counts.full:
                 return FULL
     for end in range(1, length + 1):
-        _combine(model, categories, tokens, rules, cells[0, end], RIGHTWARD, _STARTING, np.inf, stamp, work, scratch)
+        _combine(
+            model, categories, tokens, rules, cells[0, end], RIGHTWARD, _STARTING, beam, np.inf, stamp, work, scratch
+        )
     found = counts.nodes > counts.cell_nodes
     close_cell(work, 1, np.inf)
     if counts.full:
@@ -300,6 +316,7 @@ def _combine(
     arguments: Record,
     direction: int,
     stage: int,
+    beam: int,
     margin: float,
     stamp: int,
     work: Workspace,
@@ -308,7 +325,7 @@ def _combine(
     """Apply each function of one cell that looks in `direction` to each argument of the other that it wants."""
     if arguments.first == arguments.end:
         return
-    nodes, counts, length = work.nodes, work.counts[0], len(tokens) - 2 * PADDING
+    nodes, counts, length, last = work.nodes, work.counts[0], len(tokens) - 2 * PADDING, min(beam - 1, MAX_BEAM)
     start, end = nodes[arguments.first].start, nodes[arguments.first].end
     skip_end, first_word = length if stage == _STARTING else end, tokens[start + PADDING].word
     skipped = scratch.skipped[skip_end] - scratch.skipped[end]
@@ -318,12 +335,16 @@ def _combine(
         if function.group != direction or (stage != _APPLYING and stage != _stage_of(categories, category.result)):
             continue
         slot, shared, seen = model.slots[function.slot], np.nan, mix(mix(stamp, _print(function)), first_word)
+        is_rival = stage == _APPLYING and beam <= MAX_BEAM and categories[category.result].direction == BASIC
         for second in range(arguments.first, arguments.end):
             argument = nodes[second]
-            if argument.category != category.argument or function.score + argument.score < counts.best - margin - 2:
+            floor = max(counts.best - margin, scratch.leaders[last] if is_rival else -np.inf)
+            if argument.category != category.argument or function.score + argument.score + _LIKELY_LINK < floor:
                 continue
             if shared != shared:
                 shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
+            if function.score + argument.score + shared - skipped + _LIKELY_LINK < floor:
+                continue
             key = mix(seen, _print(argument))
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
@@ -335,10 +356,13 @@ def _combine(
             if slot.is_clause:
                 link += clause_score(model.weights, tokens, function, argument, skip_end, stage == _STARTING, 0.0)
             score = function.score + argument.score + link
-            if score >= counts.best - margin:
+            if score >= floor:
+                before = counts.nodes
                 _apply(scratch.state[0], function, argument, slot, category.result)
                 parent = _reach_state(work, categories, scratch.state[0], score)
                 add_edge(work, parent, first, second, NONE, end, skip_end, link)
+                if is_rival and counts.nodes > before:
+                    insert(scratch.leaders, last, score)
 
 
 @inner

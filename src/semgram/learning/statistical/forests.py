@@ -16,6 +16,7 @@ from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
 
 _BEAM, _MARGIN = 8, 7.0
+_GUIDED_BEAM, _GUIDED_MARGIN = 4, 5.0  # where the templates of a sample of the corpus are known
 _FLAT_BEAM = 32  # a sequence can be tiled in many ways that look alike at first
 _PAIRS_PER_BATCH = 200
 
@@ -31,7 +32,13 @@ class Forests:
 
 
 def search(
-    pairs: Sequence[Pair], association: Association, units: Array, claims: Array, known: Array, jobs: int
+    pairs: Sequence[Pair],
+    association: Association,
+    units: Array,
+    claims: Array,
+    known: Array,
+    is_guided: bool,
+    jobs: int,
 ) -> Forests:
     problems = (
         (
@@ -42,7 +49,7 @@ def search(
         )
         for number, pair in enumerate(pairs)
     )
-    searched = parallel_map(_Searcher(association.is_flat, known), problems, jobs, _PAIRS_PER_BATCH)
+    searched = parallel_map(_Searcher(association.is_flat, known, is_guided), problems, jobs, _PAIRS_PER_BATCH)
     found = {number: forest for number, forest in enumerate(searched) if forest}
     if not found:
         raise LearningError(
@@ -68,11 +75,13 @@ class _Searcher:
 
     is_flat: bool
     known: Array
+    is_guided: bool
     size: int = 1 << 14
 
     def __call__(self, arrays: tuple[Array, Array, Array, Array]) -> tuple[Array, Array] | None:
-        problem, narrow = Problem(*arrays, self.is_flat, self.known), _FLAT_BEAM if self.is_flat else _BEAM
-        for beam, margin in ((narrow, _MARGIN), (max(narrow, 2 * _BEAM), 2 * _MARGIN)):
+        problem, wide = Problem(*arrays, self.is_flat, self.known), _FLAT_BEAM if self.is_flat else _BEAM
+        first = (_GUIDED_BEAM, _GUIDED_MARGIN) if self.is_guided and not self.is_flat else (wide, _MARGIN)
+        for beam, margin in (first, (wide, 2 * _MARGIN)):
             while (root := propose(problem, beam, margin, *self._space)) == FULL:
                 self.size *= 2
                 del self._space

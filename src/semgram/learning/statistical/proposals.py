@@ -27,7 +27,6 @@ from semgram.parsing.kernel import Array, Record, inner, kernel, mix
 _MAX_UNSPOKEN = 2  # symbols in a rule
 _UNSPOKEN_MARGIN = 3.0  # how unlikely they may be to go unspoken
 _RULE_SHARE = 0.6  # of the margin; rules apply almost anywhere
-_KEPT_MARGIN = 6.0
 
 
 @kernel
@@ -47,7 +46,7 @@ def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: R
     close_cell(work, 1, np.inf)
     if counts.full:
         return FULL
-    return trim(work, counts.nodes - 1, _KEPT_MARGIN) if found else NONE
+    return trim(work, counts.nodes - 1, min(margin, 7.0) - 1) if found else NONE
 
 
 @inner

@@ -42,10 +42,11 @@ def select(
     pairs: Sequence[Pair], family_of: dict[Term, str], is_flat: bool, known: Array | None, jobs: int
 ) -> Selection:
     """Search and fit twice, or once if the templates of an earlier selection are `known`."""
-    association = Association(pairs, is_flat)
-    for _ in range(2 if known is None else 1):
+    association, is_guided = Association(pairs, is_flat), known is not None
+    known = weight_table([], []) if known is None else known
+    for _ in range(1 if is_guided else 2):
         units, claims = association.claims()
-        forests = search(pairs, association, units, claims, weight_table([], []) if known is None else known, jobs)
+        forests = search(pairs, association, units, claims, known, is_guided, jobs)
         selection = _fit(forests, pairs, association, family_of)
         association.revise(_owned(selection, association), selection.skipped)
         selection.known = known = _known(selection, association, units)
