@@ -22,6 +22,8 @@ from semgram.terms import Kind, Term
 END = "<end>"
 
 _ITERATIONS = 15
+_SPELLS = 0.7  # the likeness at which a word spells a symbol
+_UNSPOKEN_START = 0.2
 _SPELLING = 2.0  # a word that spells a symbol counts as this many pairs with both
 _REVISION = 0.6  # how far derivations move the rates
 _UNSPOKEN, _UNSPOKEN_KEY = 0.3, 0.02  # any word's claim on a symbol that goes unspoken: to hold it, and as its key
@@ -149,7 +151,9 @@ class Association:
         counts = self.token_counts[self.link_token] + 1 + prior
         base = np.bincount(self.node_symbol, self.node_weight)[self.link_symbol] / self.token_counts[0]
         together = (np.bincount(self.cell_link, weights) + prior) / counts
-        rates: Array = np.where(self.link_token == 0, base, np.maximum(together - base, 0.02 * together))
+        # Symbols that nearly every pair has are explained equally well by many words, so the start matters.
+        rates: Array = np.where(self.spelling > _SPELLS, together, np.maximum(together - base, 0.02 * together))
+        rates = np.where(self.link_token == 0, _UNSPOKEN_START * base, rates)
         for _ in range(_ITERATIONS):
             cells = rates[self.cell_link]
             shares = weights * cells / (np.bincount(self.cell_node, cells)[self.cell_node] + 1e-9)
