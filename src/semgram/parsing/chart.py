@@ -86,7 +86,8 @@ NODE = record(
     members="i8",
 )
 ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
-_CELL = record(first="i4", end="i4", first_item="i4", end_item="i4")
+# The masks have a bit for each category, modulo 63: those of its nodes, and by direction those that they want.
+_CELL = record(first="i4", end="i4", first_item="i4", end_item="i4", best="f8", has="i8", wants=("i8", 3))
 _MEMO = record(key="i8", score="f8")
 
 
@@ -118,7 +119,7 @@ def new_scratch(size: int, length: int, openings: int) -> Scratch:
         np.empty(size, ITEM),
         cells,
         np.empty(length + 1),
-        np.zeros(1 << 12, _MEMO),
+        np.zeros(1 << 13, _MEMO),
         np.empty(MAX_BEAM + 1),
         np.zeros(1, NODE),
     )
@@ -158,33 +159,10 @@ def fill_chart(
     close_cell(work, 1 << 30, np.inf)
     rules = cells[0, 0]
     rules.first, rules.end = 0, counts.nodes
+    _summarise(categories, work.nodes, rules)
     for width in range(1, length + 1):
         for start in range(length - width + 1):
-            end = start + width
-            cells[start, end].first, first_edge = counts.nodes, counts.edges
-            for place in range(min(beam, MAX_BEAM + 1)):
-                scratch.leaders[place] = -np.inf
-            for middle in range(start, end):
-                _add_items(model, categories, offers, start, middle, end, margin, work, scratch)
-            for middle in range(start + 1, end):
-                left, right = cells[start, middle], cells[middle, end]
-                _combine(
-                    model, categories, tokens, left, right, RIGHTWARD, _APPLYING, beam, margin, stamp, work, scratch
-                )
-                _combine(
-                    model, categories, tokens, right, left, LEFTWARD, _APPLYING, beam, margin, stamp, work, scratch
-                )
-            best = counts.best
-            close_cell(work, beam * 3 if width == 1 else beam, margin)
-            for edge in work.edges[first_edge : counts.edges]:
-                if edge.item != NONE:
-                    scratch.items[edge.item].is_live = True
-            cell = cells[start, end]
-            for stage in (_UNARY, _RAISING):
-                cell.end, counts.best = counts.nodes, best
-                _combine(model, categories, tokens, rules, cell, RIGHTWARD, stage, beam, margin, stamp, work, scratch)
-                close_cell(work, beam, margin)
-            cell.end = counts.nodes
+            _fill_cell(model, categories, tokens, start, start + width, beam, margin, stamp, work, scratch)
             if counts.full:
                 return FULL
     for end in range(1, length + 1):
@@ -196,6 +174,75 @@ def fill_chart(
     if counts.full:
         return FULL
     return trim(work, counts.nodes - 1, np.inf) if found else NONE
+
+
+@inner
+def _fill_cell(
+    model: Model,
+    categories: Array,
+    tokens: Array,
+    start: int,
+    end: int,
+    beam: int,
+    margin: float,
+    stamp: int,
+    work: Workspace,
+    scratch: Scratch,
+) -> None:
+    counts, cells, cell = work.counts[0], scratch.cells, scratch.cells[start, end]
+    cell.first, first_edge = counts.nodes, counts.edges
+    for place in range(min(beam, MAX_BEAM + 1)):
+        scratch.leaders[place] = -np.inf
+    for middle in range(start, end):  # the items that end here, after skipped words if they survived in their own cell
+        skipped = scratch.skipped[middle] - scratch.skipped[start]
+        for item in range(
+            cells[middle, end].first_item, cells[middle, end].end_item if skipped > IMPOSSIBLE / 2 else 0
+        ):
+            is_hopeful = scratch.items[item].score + skipped >= counts.best - margin
+            if is_hopeful and (middle == start or scratch.items[item].is_live):
+                _add_item(model, categories, scratch.offers, item, start, skipped, work, scratch)
+    for middle in range(start + 1, end):
+        for direction in (RIGHTWARD, LEFTWARD):
+            functions, arguments = cells[start, middle], cells[middle, end]
+            if direction == LEFTWARD:
+                functions, arguments = arguments, functions
+            is_hopeful = functions.best + arguments.best + _LIKELY_LINK >= counts.best - margin
+            if is_hopeful and functions.wants[direction] & arguments.has:
+                _combine(
+                    model,
+                    categories,
+                    tokens,
+                    functions,
+                    arguments,
+                    direction,
+                    _APPLYING,
+                    beam,
+                    margin,
+                    stamp,
+                    work,
+                    scratch,
+                )
+    best = counts.best
+    close_cell(work, beam * 3 if end - start == 1 else beam, margin)
+    for edge in work.edges[first_edge : counts.edges]:
+        if edge.item != NONE:
+            scratch.items[edge.item].is_live = True
+    for stage in (_UNARY, _RAISING):
+        cell.end, counts.best = counts.nodes, best
+        _summarise(categories, work.nodes, cell)
+        _combine(model, categories, tokens, cells[0, 0], cell, RIGHTWARD, stage, beam, margin, stamp, work, scratch)
+        close_cell(work, beam, margin)
+    cell.end = counts.nodes
+    _summarise(categories, work.nodes, cell)
+
+
+@inner
+def _summarise(categories: Array, nodes: Array, cell: Record) -> None:
+    cell.best = -np.inf
+    cell.has = cell.wants[RIGHTWARD] = cell.wants[LEFTWARD] = 0
+    for node in nodes[cell.first : cell.end]:
+        cell.best, cell.has = max(cell.best, node.score), cell.has | 1 << node.category % 63
+        cell.wants[node.group] |= 1 << categories[node.category].argument % 63
 
 
 @inner
@@ -230,27 +277,6 @@ def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stam
             count += 1
         cell.end_item = count
     return True
-
-
-@inner
-def _add_items(
-    model: Model,
-    categories: Array,
-    offers: Array,
-    start: int,
-    middle: int,
-    end: int,
-    margin: float,
-    work: Workspace,
-    scratch: Scratch,
-) -> None:
-    """Add the items from `middle` to `end`, skipping the words before them, if they survived in their own cell."""
-    skipped = scratch.skipped[middle] - scratch.skipped[start]
-    if skipped > IMPOSSIBLE / 2:
-        for item in range(scratch.cells[middle, end].first_item, scratch.cells[middle, end].end_item):
-            is_hopeful = scratch.items[item].score + skipped >= work.counts[0].best - margin
-            if is_hopeful and (middle == start or scratch.items[item].is_live):
-                _add_item(model, categories, offers, item, start, skipped, work, scratch)
 
 
 @inner
@@ -332,18 +358,28 @@ def _combine(
     for first in range(functions.first, functions.end if skipped > IMPOSSIBLE / 2 else 0):
         function = nodes[first]
         category = categories[function.category]
-        if function.group != direction or (stage != _APPLYING and stage != _stage_of(categories, category.result)):
+        if function.group != direction or not arguments.has >> category.argument % 63 & 1:
             continue
-        slot, shared, seen = model.slots[function.slot], np.nan, mix(mix(stamp, _print(function)), first_word)
+        if stage != _APPLYING and stage != _stage_of(categories, category.result):
+            continue
         is_rival = stage == _APPLYING and beam <= MAX_BEAM and categories[category.result].direction == BASIC
+        floor = max(counts.best - margin, scratch.leaders[last] if is_rival else -np.inf)
+        if function.score + arguments.best + _LIKELY_LINK < floor:
+            continue
+        slot, key = (
+            model.slots[function.slot],
+            mix(mix(stamp, (function.slot << 32) | function.filler), ~(start << 16 | end)),
+        )
+        memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
+        if memo.key != key:
+            memo.key, memo.score = key, span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
+        shared, seen = memo.score, mix(mix(stamp, _print(function)), first_word)
         for second in range(arguments.first, arguments.end):
             argument = nodes[second]
-            floor = max(counts.best - margin, scratch.leaders[last] if is_rival else -np.inf)
-            if argument.category != category.argument or function.score + argument.score + _LIKELY_LINK < floor:
-                continue
-            if shared != shared:
-                shared = skipped + span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
-            if function.score + argument.score + shared - skipped + _LIKELY_LINK < floor:
+            if (
+                argument.category != category.argument
+                or function.score + argument.score + shared + _LIKELY_LINK < floor
+            ):
                 continue
             key = mix(seen, _print(argument))
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
@@ -352,7 +388,7 @@ def _combine(
                     key,
                     link_score(model.weights, model.members, tokens, slot, function, argument, 0.0),
                 )
-            link = shared + memo.score
+            link = skipped + shared + memo.score
             if slot.is_clause:
                 link += clause_score(model.weights, tokens, function, argument, skip_end, stage == _STARTING, 0.0)
             score = function.score + argument.score + link
