@@ -17,7 +17,7 @@ from semgram.parsing.offers import GUESSES, START, Offers, Sentence
 from semgram.parsing.positions import placed_meaning
 from semgram.parsing.readings import Leaf, Tree, derivation_of, only_tree, ranked_trees
 from semgram.parsing.result import Reading, Result, Span
-from semgram.parsing.search import BEAM, MARGIN, NO_BEAM, Search
+from semgram.parsing.search import BEAM, NO_BEAM, Search
 from semgram.parsing.tables import Tables
 from semgram.parsing.trust import MIN_CONFIDENCE, Trust, trust_in
 from semgram.parsing.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ from semgram.terms import Term, fill
 
 _PATIENCE = 20  # readings that the notation cannot write, before the parser gives up
 _NEAR_WORDS = 3
+MARGIN = 10.0
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 
 _search = Search()

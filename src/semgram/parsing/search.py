@@ -13,7 +13,7 @@ from semgram.parsing.forest import NONE, sum_forest
 from semgram.parsing.kernel import Array, hash_atom, inner, kernel
 from semgram.parsing.readings import Edge, Step
 
-BEAM, MARGIN, NO_BEAM = 10, 7.0, 1 << 20
+BEAM, NO_BEAM = 10, 1 << 20
 _MAX_NODES = 1 << 21
 _MAX_STEPS = 1 << 12
 _hash_atom = inner(hash_atom)

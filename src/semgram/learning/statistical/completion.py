@@ -178,7 +178,7 @@ def _add_part(
 
 @inner
 def judge(problem: Problem, cut: Record, room: Room) -> float:
-    """Set the cut's template, size and cost, and return what the first two add to its score."""
+    """Set the cut's template, size and cost, and return what they add to its score."""
     cut.template = fingerprint(problem.nodes, cut, room.marks, room.prints)
     cut.size = 2 * count_bits(cut.own) - (cut.key != NONE)
     for argument in range(cut.count):
@@ -192,7 +192,7 @@ def judge(problem: Problem, cut: Record, room: Room) -> float:
     for key in (cut.template, cut.template + problem.units[cut.unit].token):
         weight = problem.known[find(problem.known, key)]
         score = max(score, weight.value) if weight.key else score
-    return float(score)
+    return float(score - cut.spread)
 
 
 @inner

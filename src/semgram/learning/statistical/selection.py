@@ -19,7 +19,7 @@ from semgram.parsing.tables import Numbering
 from semgram.parsing.weights import weight_table
 from semgram.terms import Term
 
-_ITERATIONS = 6
+_ROUNDS, _ITERATIONS = 3, 6
 _SIZE_PRIOR = 1.5
 _ALIGNMENT = 0.5  # the weight of the association's claims beside the model
 _SUSPECT = 1.5  # the least misfit of a pair that may be mislabelled
@@ -44,7 +44,7 @@ def select(
     """Search and fit twice, or once if the templates of an earlier selection are `known`."""
     association, is_guided = Association(pairs, is_flat), known is not None
     known = weight_table([], []) if known is None else known
-    for _ in range(1 if is_guided else 2):
+    for _ in range(1 if is_guided else _ROUNDS):
         units, claims = association.claims()
         forests = search(pairs, association, units, claims, known, is_guided, jobs)
         selection = _fit(forests, pairs, association, family_of)

@@ -19,12 +19,13 @@ from semgram.learning.statistical.lessons import Lesson, Lessons
 from semgram.learning.statistical.selection import Selection
 from semgram.parsing.features import ATOM_BITS, Weights
 from semgram.parsing.kernel import Array, kernel
-from semgram.parsing.search import BEAM, MARGIN, NO_BEAM, Search
+from semgram.parsing.search import BEAM, NO_BEAM, Search
 from semgram.parsing.tables import Tables
 from semgram.parsing.weights import place, with_room
 
 _STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 2500, 3, 30  # a few pairs need more epochs to move the weights as far
 _RATE = 0.12
+_MARGIN = 7.0  # narrower than in parsing, which meets words in frames that they never had
 _LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
 _MAX_TOUCHED = 1 << 14  # features in a step
@@ -84,7 +85,7 @@ class _Trainer:
         if lesson.rest >= 0 or not self._force(lesson):
             return
         right, scale = search.log_total(), 0.0
-        if search.run(self.model, self.categories, lesson.tokens, lesson.offers, BEAM, MARGIN):
+        if search.run(self.model, self.categories, lesson.tokens, lesson.offers, BEAM, _MARGIN):
             search.add_gradient(self.model, lesson.tokens, -1.0)
             loss = search.log_total() - right
             # If the right derivations fell off the beam, the gradient is of less use.
