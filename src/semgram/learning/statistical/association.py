@@ -22,6 +22,7 @@ from semgram.terms import Kind, Term
 END = "<end>"
 
 _ITERATIONS = 15
+_COMMON = 10
 _SPELLS = 0.7  # the likeness at which a word spells a symbol
 _UNSPOKEN_START = 0.2
 _SPELLING = 2.0  # a word that spells a symbol counts as this many pairs with both
@@ -47,7 +48,7 @@ class Association:
         self.is_flat = is_flat
         self.tokens, self.symbols = Numbering[str]({END: 0}), Numbering[Term]()
         units = [unit for pair in pairs for unit in pair.units]
-        self.unit_token = np.array([self.tokens[unit.token] for unit in units])
+        self.unit_token = np.array([self.tokens[token] for token in _in_context(units)])
         self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
         nodes = np.concatenate(
             [pair.anatomy.nodes[pair.anatomy.symbol_nodes][["spread", "is_wrapper"]] for pair in pairs]
@@ -142,7 +143,7 @@ class Association:
     def _spelling(self, links: Array) -> Array:
         index, likeness = SymbolIndex(self.symbols), {}
         for token, number in self.tokens.items():
-            for symbol, score in index.spelled_by(token).items():
+            for symbol, score in index.spelled_by(token.strip()).items():
                 likeness[number * len(self.symbols) + self.symbols[symbol]] = score
         return np.array([likeness.get(link, 0.0) for link in links.tolist()])
 
@@ -152,7 +153,7 @@ class Association:
         base = np.bincount(self.node_symbol, self.node_weight)[self.link_symbol] / self.token_counts[0]
         together = (np.bincount(self.cell_link, weights) + prior) / counts
         # Symbols that nearly every pair has are explained equally well by many words, so the start matters.
-        rates: Array = np.where(self.spelling > _SPELLS, together, np.maximum(together - base, 0.02 * together))
+        rates: Array = np.where(self.spelling > _SPELLS, together, np.maximum(together - base, 0.15 * together))
         rates = np.where(self.link_token == 0, _UNSPOKEN_START * base, rates)
         for _ in range(_ITERATIONS):
             cells = rates[self.cell_link]
@@ -168,3 +169,15 @@ class Association:
         busy[self.unit_token[self.is_mention]] = 1
         rates: Array = np.maximum(1 - busy, 0.02 + 0.3 / (self.token_counts + 1))
         return rates
+
+
+def _in_context(units: Sequence[Unit]) -> list[str]:
+    """A word that is common both beside names and elsewhere counts as two, since it is often idle beside them."""
+    tokens = [unit.token for unit in units]
+    is_named = [False, *(bool(unit.fillers) for unit in units), False]
+    marked = [
+        unit.token if unit.fillers or unit.token == END else " " * is_named[at] + unit.token + " " * is_named[at + 2]
+        for at, unit in enumerate(units)
+    ]
+    counts = Counter(marked)
+    return [mark if min(counts[mark], counts[token]) >= _COMMON else token for mark, token in zip(marked, tokens, strict=True)]
