@@ -1,4 +1,4 @@
-"""The chart: CKY over slash categories, with application in both directions and one layer of unary rules.
+"""The chart: CKY over slash categories, with application in both directions and unary rules.
 
 The sentence comes as offers: spans with the rows (entries or frames) that could stand on them. Rules and starts are
 offers on the empty span, of category `result/source`. Skipped words join the next entry, or the start at the end.
@@ -7,15 +7,12 @@ A node is a category with all that features can still see of its derivations, so
 Forced parsing is the same chart with the parts of a known meaning as its categories.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from semgram.parsing.cells import FULL, MAX_BEAM, Workspace, add_edge, clear, close_cell, insert, reach, trim
 from semgram.parsing.features import (
     OWN_FILLER,
     PADDING,
-    Weights,
     clause_score,
     context_score,
     link_score,
@@ -25,104 +22,13 @@ from semgram.parsing.features import (
     span_score,
 )
 from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix, record
-from semgram.parsing.spans import BORDER, PATH, spread_offers
+from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix
+from semgram.parsing.layout import BASIC, GOAL, LEFTWARD, OWN_MEMBER, RIGHTWARD, Model, Scratch
+from semgram.parsing.spans import spread_offers
 
-BASIC, RIGHTWARD, LEFTWARD = range(3)
-GOAL = 0  # the category that starts give
-ROW_ATOMS = 5
 _LIKELY_LINK = 2.0  # a link seldom scores more, so a beam need not look at one that would have to
-OWN_MEMBER = 1  # among a row's members, its filler
 # In each cell, rules that give a basic category come before those that give a function.
 _APPLYING, _UNARY, _RAISING, _STARTING = range(4)
-
-CATEGORY = record(result="i4", argument="i4", direction="i4")
-ROW = record(
-    weight="f8",
-    category="i4",
-    slot="i4",
-    template="i4",
-    head="i4",
-    head_class="i4",
-    head_rank="i4",
-    members="i8",
-    symbols="i8",  # a hash that adds up
-    atoms=("i4", ROW_ATOMS),
-)
-OFFER = record(
-    start="i4",
-    end="i4",
-    origin="i4",  # its number before open offers were spread
-    first_row="i4",
-    end_row="i4",
-    hidden="i8",  # a bit for each row that the word has as an entry already
-    score="f8",
-    category="i4",  # in a forced parse, in place of the row's
-    word="i4",
-    stem="i4",
-    source="i4",
-    filler="i4",
-    filler_class="i4",
-    member="i8",
-    longest="i4",  # of an open offer, which stands for any span up to this length
-    inferred="?",
-    is_text="?",
-)
-NODE = record(
-    key="i8",
-    score="f8",
-    outlook="f8",
-    group="i4",
-    start="i4",
-    end="i4",
-    category="i4",
-    slot="i4",
-    filler="i4",
-    template="i4",
-    head="i4",
-    head_class="i4",
-    head_rank="i4",
-    starts_idle="i4",  # its first word is skipped
-    members="i8",
-)
-ITEM = record(offer="i4", row="i4", score="f8", is_live="i4")
-# The masks have a bit for each category, modulo 63: those of its nodes, and by direction those that they want.
-_CELL = record(first="i4", end="i4", first_item="i4", end_item="i4", best="f8", has="i8", wants=("i8", 3))
-_MEMO = record(key="i8", score="f8")
-
-
-class Model(NamedTuple):
-    rows: Array
-    slots: Array
-    members: Array  # the atom of each bit
-    weights: Weights
-    openings: int
-
-
-class Scratch(NamedTuple):
-    offers: Array
-    borders: Array
-    paths: Array
-    items: Array
-    cells: Array
-    skipped: Array  # the score of skipping every word before each position
-    memo: Array
-    leaders: Array  # the scores of the open cell's best phrases as they first arrived, best first
-    state: Array  # one node
-
-
-def new_scratch(size: int, length: int, openings: int) -> Scratch:
-    cells = np.empty((length + 1, length + 1), _CELL)
-    spans = np.empty(size, OFFER), np.empty((openings, length + 1), BORDER), np.empty(length + 1, PATH)
-    return Scratch(
-        *spans,
-        np.empty(size, ITEM),
-        cells,
-        np.empty(length + 1),
-        np.zeros(1 << 13, _MEMO),
-        np.empty(MAX_BEAM + 1),
-        np.zeros(1, NODE),
-    )
 
 
 @kernel

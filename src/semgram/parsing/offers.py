@@ -11,9 +11,9 @@ import numpy as np
 from semgram.data.tokens import Token
 from semgram.grammar.lexicon import MAX_FRAMES, NUMBER, TEXT, WORD, Name, Opening
 from semgram.grammar.spelling import STEM_LENGTH
-from semgram.parsing.chart import OFFER
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
+from semgram.parsing.layout import OFFER
 from semgram.parsing.vocabulary import UNKNOWN, Vocabulary, Words
 from semgram.terms import Term
 

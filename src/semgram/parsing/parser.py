@@ -10,9 +10,9 @@ from semgram.grammar.lexicon import FILLER, OPENINGS, TEXT, Lexicon, Opening
 from semgram.grammar.openings import filler_of
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.notations import LOGIC
-from semgram.parsing.chart import BASIC
 from semgram.parsing.features import PADDING
 from semgram.parsing.kernel import IMPOSSIBLE
+from semgram.parsing.layout import BASIC
 from semgram.parsing.offers import GUESSES, START, Offers, Sentence
 from semgram.parsing.positions import placed_meaning
 from semgram.parsing.readings import Leaf, Tree, derivation_of, only_tree, ranked_trees
@@ -25,7 +25,7 @@ from semgram.terms import Term, fill
 
 _PATIENCE = 20  # readings that the notation cannot write, before the parser gives up
 _NEAR_WORDS = 3
-MARGIN = 10.0
+_MARGIN = 10.0
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 
 _search = Search()
@@ -37,7 +37,7 @@ class Parser:
         self.tables = Tables(lexicon, bool(lexicon.features))
         self.vocabulary = Vocabulary(self.tables)
         self.offers = Offers(self.vocabulary)
-        self.beams = [(BEAM, MARGIN), (4 * BEAM, 4 * MARGIN)] if lexicon.features else [(NO_BEAM, math.inf)]
+        self.beams = [(BEAM, _MARGIN), (4 * BEAM, 3 * _MARGIN)] if lexicon.features else [(NO_BEAM, math.inf)]
 
     def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Result:
         """A learned grammar refuses, by default, what it has little confidence in."""

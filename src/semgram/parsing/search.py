@@ -7,10 +7,11 @@ import numpy as np
 
 from semgram.errors import LimitError
 from semgram.parsing.cells import FULL, Workspace, new_workspace
-from semgram.parsing.chart import NODE, Model, add_gradient, fill_chart, new_scratch
+from semgram.parsing.chart import add_gradient, fill_chart
 from semgram.parsing.features import ATOM_BITS, PADDING
 from semgram.parsing.forest import NONE, sum_forest
 from semgram.parsing.kernel import Array, hash_atom, inner, kernel
+from semgram.parsing.layout import NODE, Model, new_scratch
 from semgram.parsing.readings import Edge, Step
 
 BEAM, NO_BEAM = 10, 1 << 20

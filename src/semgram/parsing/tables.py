@@ -20,9 +20,9 @@ from semgram.grammar.lexicon import (
 )
 from semgram.grammar.relations import NOTES, POSITION_BITS, RELATION_NAMES, RELATION_NUMBERS
 from semgram.grammar.spelling import type_of
-from semgram.parsing.chart import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
 from semgram.parsing.kernel import Array, hash_atom
+from semgram.parsing.layout import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.outline import Outline, outline
 from semgram.parsing.weights import weight_table
 from semgram.terms import Term, fill

@@ -180,4 +180,7 @@ def _in_context(units: Sequence[Unit]) -> list[str]:
         for at, unit in enumerate(units)
     ]
     counts = Counter(marked)
-    return [mark if min(counts[mark], counts[token]) >= _COMMON else token for mark, token in zip(marked, tokens, strict=True)]
+    return [
+        mark if min(counts[mark], counts[token]) >= _COMMON else token
+        for mark, token in zip(marked, tokens, strict=True)
+    ]

@@ -13,10 +13,10 @@ from semgram.learning.statistical.cuts import MAX_ARGUMENTS
 from semgram.learning.statistical.factoring import Factored
 from semgram.learning.statistical.mentions import Span, Unit
 from semgram.learning.statistical.selection import Selection
-from semgram.parsing.chart import BASIC, CATEGORY, GOAL, LEFTWARD, RIGHTWARD
 from semgram.parsing.features import PADDING
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
+from semgram.parsing.layout import BASIC, CATEGORY, GOAL, LEFTWARD, RIGHTWARD
 from semgram.parsing.offers import Offer, Offers, Sentence
 from semgram.parsing.tables import Numbering, Tables
 from semgram.parsing.vocabulary import Vocabulary

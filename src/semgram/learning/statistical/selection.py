@@ -20,7 +20,6 @@ from semgram.parsing.weights import weight_table
 from semgram.terms import Term
 
 _ROUNDS, _ITERATIONS = 3, 6
-_USE = _CTX = 0.0
 _SIZE_PRIOR = 1.5
 _ALIGNMENT = 0.5  # the weight of the association's claims beside the model
 _SUSPECT = 1.5  # the least misfit of a pair that may be mislabelled
@@ -42,7 +41,7 @@ class Selection:
 def select(
     pairs: Sequence[Pair], family_of: dict[Term, str], is_flat: bool, known: Array | None, jobs: int
 ) -> Selection:
-    """Search and fit twice, or once if the templates of an earlier selection are `known`."""
+    """Search and fit several times, or once if the templates of an earlier selection are `known`."""
     association, is_guided = Association(pairs, is_flat), known is not None
     known = weight_table([], []) if known is None else known
     for _ in range(1 if is_guided else _ROUNDS):
@@ -57,7 +56,6 @@ def select(
 def _fit(forests: Forests, pairs: Sequence[Pair], association: Association, family_of: dict[Term, str]) -> Selection:
     edges, cuts, tokens = forests.edges, forests.cuts, association.unit_token
     model, bias = _Model(forests, pairs, association, family_of), _ALIGNMENT * cuts["alignment"] - cuts["cost"]
-    bias -= _USE * (cuts['count'] > 1) + _CTX * (cuts['categories'].max(axis=1) >= 1 << 29) * 0
     totals, posteriors = np.empty(forests.roots[-1] + 1, TOTAL), np.empty(len(edges))
     has_cut = edges["item"] != NONE
     items, shares = edges["item"][has_cut], np.zeros(len(cuts))
