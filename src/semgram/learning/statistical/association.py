@@ -22,6 +22,7 @@ from semgram.terms import Kind, Term
 END = "<end>"
 
 _ITERATIONS = 15
+_SURE = 0.8  # the rate at which a symbol is surely a word's own
 _COMMON = 10
 _SPELLS = 0.7  # the likeness at which a word spells a symbol
 _UNSPOKEN_START = 0.2
@@ -62,8 +63,8 @@ class Association:
             np.cumsum([0, *n]) for n in (heights, widths, heights * widths)
         )
         cell_pair = np.repeat(np.arange(len(pairs)), heights * widths)
-        row, column = np.divmod(np.arange(len(cell_pair)) - self.cell_starts[cell_pair], widths[cell_pair])
-        self.cell_unit, self.cell_node = self.unit_starts[cell_pair] + row, self.node_starts[cell_pair] + column
+        row, self.cell_bit = np.divmod(np.arange(len(cell_pair)) - self.cell_starts[cell_pair], widths[cell_pair])
+        self.cell_unit, self.cell_node = self.unit_starts[cell_pair] + row, self.node_starts[cell_pair] + self.cell_bit
         links, self.cell_link = np.unique(
             self.unit_token[self.cell_unit] * len(self.symbols) + self.node_symbol[self.cell_node], return_inverse=True
         )
@@ -110,6 +111,8 @@ class Association:
         claims["rank"] = np.where(is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5))
         units = np.zeros(len(self.unit_token), UNIT)
         units["token"] = np.array([hash_text(token) for token in self.tokens])[self.unit_token]
+        is_sure = self.first_rates[self.cell_link] > _SURE
+        np.bitwise_or.at(units["sure"], self.cell_unit[is_sure], 1 << self.cell_bit[is_sure])
         units["is_end"] = self.unit_token == 0
         units["skip"] = np.where(units["is_end"], 0, np.log(self.skip_rates[self.unit_token]))
         units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(_IDLE))

@@ -30,7 +30,7 @@ _SIZE_COST = 0.35
 # What selection charges for each use of an entry that does more than its word says. Likelihood alone would let
 # every word carry the conjunctions and unspoken symbols around it, and these leave them to rules.
 _JOINING_COST = 3.0  # for a conjunction, or an argument that is a record without its head
-_EXTRA_COST = 1.0  # for each symbol besides its key and roles
+_EXTRA_COST = 1.0  # for each symbol besides its key, its roles and those that the word nearly always brings
 _KEYLESS_COST = 1.0
 _SPREAD_COST = 4.0  # for a role that only syntax tells from others, unless the entry is the record's head
 
@@ -187,7 +187,8 @@ def judge(problem: Problem, cut: Record, room: Room) -> float:
     cut.cost = _SPREAD_COST * cut.spread
     if not problem.units[cut.unit].is_end:
         cut.cost += _JOINING_COST * cut.joins * (not problem.is_flat) + _KEYLESS_COST * (cut.key == NONE)
-        cut.cost += _EXTRA_COST * max(0, count_bits(cut.own) - 1 - cut.roles)
+        doubtful = cut.own & ~problem.units[cut.unit].sure & ~(0 if cut.key == NONE else problem.nodes[cut.key].bit)
+        cut.cost += _EXTRA_COST * max(0, count_bits(doubtful) - cut.roles)
     score = -_SIZE_COST * cut.size
     for key in (cut.template, cut.template + problem.units[cut.unit].token):
         weight = problem.known[find(problem.known, key)]

@@ -7,7 +7,8 @@ from semgram.parsing.kernel import Array, Record, inner, record
 MAX_FRAGMENTS, _KEPT = 128, 24
 MAX_OWN = 5
 
-UNIT = record(token="i8", skip="f8", may_be_keyless="?", is_end="?", fragments="i4")
+# `sure` has the bits of the symbols that the word nearly always brings.
+UNIT = record(token="i8", sure="i8", skip="f8", may_be_keyless="?", is_end="?", fragments="i4")
 # A unit's claim on a symbol: its score as the key of its entry, and as any other symbol of it. The key is the
 # symbol with the highest rank.
 CLAIM = record(keying="f8", owning="f8", rank="f8")
