@@ -77,7 +77,7 @@ class _Attempt:
         self.parser, self.text, self.trust = parser, text, Trust(0.0)
         self.tokens = parser.vocabulary.corrected(tokens) if parser.is_learned else tokens
         self.sentence = parser.offers.encode(text, self.tokens)
-        self.copied = set[int]()
+        self.copied, self.agreement = set[int](), 0.0
 
     def trees(self) -> Iterator[Tree]:
         """Derivations with distinct meanings, best first."""
@@ -121,7 +121,7 @@ class _Attempt:
         """The words that are neither known nor copied, with the known ones that they resemble."""
         vocabulary, found = self.parser.vocabulary, {}
         for position, (word, _, _) in enumerate(self.tokens):
-            if word not in vocabulary.words and position not in self.copied:
+            if word not in vocabulary.words and position not in self.copied and not vocabulary.numbers((word,)):
                 near = dict.fromkeys(vocabulary.word_index.slips(word) + vocabulary.word_index.inflections(word))
                 found[word] = tuple(near)[:_NEAR_WORDS]
         return found
