@@ -5,7 +5,7 @@ no word. This is IBM model 1 without its normalisation, so one word can account 
 `the` loses `argmax` to the superlatives that explain it better.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -73,6 +73,7 @@ class Association:
         self.cell_is_mention, self.cell_is_role, self.node_weight = self._settled(pairs, is_flat)
         self.spelling = self._spelling(links)
         self.rates = self.first_rates = self._estimate()
+        self.is_padding = self._padding(pairs)
         self.skip_rates = self.first_skip_rates = self._skip_rates()
 
     def rows(self, pair_numbers: Array, units: Array) -> Array:
@@ -107,11 +108,15 @@ class Association:
             by_mention & ~self.cell_is_mention, -np.inf, np.where(is_end, claims["owning"], keying)
         )
         claims["keying"][self.is_wrapper[self.cell_node] & ~is_end] = -np.inf
+        is_padding = self.is_padding[self.cell_node]
+        claims["owning"][is_padding] = 0
+        claims["keying"][is_padding] = -np.inf
         frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
         claims["rank"] = np.where(is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5))
+        claims["rank"][is_padding] = 0
         units = np.zeros(len(self.unit_token), UNIT)
         units["token"] = np.array([hash_text(token) for token in self.tokens])[self.unit_token]
-        is_sure = self.first_rates[self.cell_link] > _SURE
+        is_sure = (self.first_rates[self.cell_link] > _SURE) | is_padding
         np.bitwise_or.at(units["sure"], self.cell_unit[is_sure], 1 << self.cell_bit[is_sure])
         units["is_end"] = self.unit_token == 0
         units["skip"] = np.where(units["is_end"], 0, np.log(self.skip_rates[self.unit_token]))
@@ -163,6 +168,21 @@ class Association:
             shares = weights * cells / (np.bincount(self.cell_node, cells)[self.cell_node] + 1e-9)
             rates = (np.bincount(self.cell_link, shares) + prior) / counts
         return rates
+
+    def _padding(self, pairs: Sequence[Pair]) -> Array:
+        """The constants that only fill up an argument, as `all` does in `river(all)`, and belong to the symbol above.
+
+        They are common, stand alone under many symbols, and mostly come without a word that surely brings them.
+        """
+        parents = defaultdict[Term, set[Term]](set)
+        for part in {part for pair in pairs for part in pair.anatomy.terms if len(part.arguments) == 1}:
+            if part.arguments[0].kind is Kind.CONSTANT and part.head.kind is Kind.CONSTANT:
+                parents[part.arguments[0]].add(part.head)
+        expected = self.rates * self.token_counts[self.link_token]
+        spoken = np.bincount(self.link_symbol, expected * (self.rates > _SURE) * (self.link_token != 0))
+        counts, is_varied = np.bincount(self.node_symbol, self.node_weight), [len(parents[s]) > 3 for s in self.symbols]
+        is_padding: Array = is_varied & (counts > 0.1 * len(pairs)) & (spoken < 0.4 * counts)
+        return is_padding[self.node_symbol]
 
     def _skip_rates(self) -> Array:
         """A word is idle about as often as its likeliest symbols leave room for."""

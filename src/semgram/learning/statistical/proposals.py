@@ -11,6 +11,7 @@ Where meanings are plain sequences, a part is any range with a given value, and 
 
 import numpy as np
 
+from semgram.learning.statistical.anatomy import SYMBOL
 from semgram.learning.statistical.completion import add_argument, complete, complete_range, judge, keep_cut, new_cut
 from semgram.learning.statistical.cuts import (
     CONTEXT,
@@ -22,7 +23,7 @@ from semgram.learning.statistical.fragments import find_fragments
 from semgram.learning.statistical.room import DRAFT, KEYLESS, PART, Problem, Room, outlook_of
 from semgram.parsing.cells import FULL, Workspace, add_edge, clear, close_cell, reach, trim
 from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Array, Record, inner, kernel, mix
+from semgram.parsing.kernel import Record, inner, kernel, mix
 
 _MAX_UNSPOKEN = 2  # symbols in a rule
 _UNSPOKEN_MARGIN = 3.0  # how unlikely they may be to go unspoken
@@ -167,9 +168,9 @@ def _extend(
         for second in range(parts.parts, parts.end):
             part = states[second]
             if not problem.is_flat:
-                if part.covered & draft.covered or (part.category >= CONTEXT and not part.touches & own):
+                if part.covered & draft.covered or (part.category >= CONTEXT and not own):
                     continue
-                if draft.covered and not _fits(problem, draft, own, part, states):
+                if draft.covered and not _fits(problem, draft, own, part):
                     continue
             score = draft.score + part.score
             if score < work.counts[0].best - room.place[0].margin:
@@ -189,16 +190,18 @@ def _extend(
 
 
 @inner
-def _fits(problem: Problem, draft: Record, own: int, part: Record, states: Array) -> bool:
+def _fits(problem: Problem, draft: Record, own: int, part: Record) -> bool:
     if part.touches & (own or draft.covered):
         return True
-    # It may also fill the gap of a context that the draft has taken, or has yet to take.
+    # It may also stand under one or two contexts that the draft has taken, or has yet to take.
     node = problem.nodes[part.top]
-    if node.depth or node.parent == NONE:
-        return False
-    if draft.count:
-        return bool(states[draft.arguments[draft.count - 1]].category >= CONTEXT and node.above & draft.covered)
-    return bool(problem.nodes[node.parent].above & own)
+    for _ in range(2):
+        if node.depth or node.parent == NONE or problem.nodes[node.parent].shape != SYMBOL:
+            return False
+        node = problem.nodes[node.parent]
+        if node.above & own:
+            return True
+    return False
 
 
 @inner
