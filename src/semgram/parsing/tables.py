@@ -25,7 +25,7 @@ from semgram.parsing.kernel import Array, hash_atom
 from semgram.parsing.layout import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.parsing.outline import Outline, outline
 from semgram.parsing.weights import weight_table
-from semgram.terms import Term, fill
+from semgram.terms import Kind, Term, fill
 
 GOAL_CATEGORY = ""
 Statement = Start | Rule | Frame | Entry
@@ -80,7 +80,8 @@ class Tables:
 
         self.categories = self._category_table()
         named = dict.fromkeys(f"<{name.family}>" for name in lexicon.names)
-        for label in [*named, *(symbol.label for symbol in lexicon.families)] if has_features else ():
+        roles_first = sorted(lexicon.families, key=lambda symbol: symbol.kind is not Kind.ROLE)
+        for label in [*named, *(symbol.label for symbol in roles_first)] if has_features else ():
             self._member_bit(label)
         self.members = {label: 1 << bit for label, bit in self._members.items() if bit}
         members = np.array([self.atoms[label] for label in self._members])

@@ -28,6 +28,7 @@ _RATE = 0.12
 _MARGIN = 7.0  # narrower than in parsing, which meets words in frames that they never had
 _LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
+_NEVER_TWICE = -2.0  # for a member that no record or conjunction was seen to repeat
 _MAX_TOUCHED = 1 << 14  # features in a step
 
 # How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
@@ -75,10 +76,10 @@ class _Trainer:
         for group in np.unique(groups).tolist():
             if strength := _ABSENCES.get(Relation(group >> POSITION_BITS)):
                 keys, surprises = _absences(seen[groups == group])
-                self._note(len(keys))
-                cells = np.empty(len(keys), np.int64)
-                place(self.model.weights.table, keys, cells)
-                self.model.weights.table["value"][cells] += strength * surprises
+                self._add(keys, strength * surprises)
+        members = self.model.members[1:]
+        twice = (Relation.MEMBERS << POSITION_BITS + 3 * ATOM_BITS) | members << ATOM_BITS | members
+        self._add(np.setdiff1d(twice, seen["key"]), _NEVER_TWICE)
 
     def teach(self, lesson: Lesson) -> None:
         self.steps, lesson.rest, search = self.steps + 1, lesson.rest - 1, self.search
@@ -96,6 +97,12 @@ class _Trainer:
         table = self.model.weights.table
         table["value"] -= table["drift"] / (self.steps + 1)
         return table
+
+    def _add(self, keys: Array, values: Array | float) -> None:
+        self._note(len(keys))
+        cells = np.empty(len(keys), np.int64)
+        place(self.model.weights.table, keys, cells)
+        self.model.weights.table["value"][cells] += values
 
     def _force(self, lesson: Lesson) -> bool:
         search = self.search
