@@ -97,7 +97,7 @@ class Association:
         shares = rates / (np.bincount(self.cell_node, rates)[self.cell_node] + 1e-3)
         unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
         unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
-        unspoken = np.maximum(unspoken, self.is_shared_role)
+        unspoken = np.maximum(unspoken, self.is_shared_role / _UNSPOKEN)
         owning = shares + _UNSPOKEN * unspoken[self.cell_node] + 0.01
         best = np.zeros(len(self.node_symbol))
         np.maximum.at(best, self.cell_node, owning)

@@ -28,14 +28,14 @@ _RATE = 0.12
 _MARGIN = 7.0  # narrower than in parsing, which meets words in frames that they never had
 _LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
-_NEVER_TWICE = -2.0  # for a member that no record or conjunction was seen to repeat
+_NEVER_TWICE = -5.0  # for a member that no record or conjunction was seen to repeat
 _MAX_TOUCHED = 1 << 14  # features in a step
 
 # How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
 # Gradients alone would never say so once the training pairs are told apart.
 _ABSENCES = {
-    Relation.SLOT_IDLE: 1.0,
-    **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD, Relation.MEMBERS), 0.5),
+    **dict.fromkeys((Relation.SLOT_IDLE, Relation.MEMBERS), 1.25),
+    **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD), 0.5),
 }
 
 
