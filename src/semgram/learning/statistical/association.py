@@ -181,8 +181,8 @@ class Association:
         expected = self.rates * self.token_counts[self.link_token]
         spoken = np.bincount(self.link_symbol, expected * (self.rates > _SURE) * (self.link_token != 0))
         counts, is_varied = np.bincount(self.node_symbol, self.node_weight), [len(parents[s]) > 3 for s in self.symbols]
-        is_padding: Array = is_varied & (counts > 0.1 * len(pairs)) & (spoken < 0.4 * counts)
-        return is_padding[self.node_symbol]
+        is_padding: Array = (is_varied & (counts > 0.1 * len(pairs)) & (spoken < 0.4 * counts))[self.node_symbol]
+        return is_padding
 
     def _skip_rates(self) -> Array:
         """A word is idle about as often as its likeliest symbols leave room for."""
