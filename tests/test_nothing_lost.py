@@ -45,7 +45,9 @@ def test_a_malformed_meaning_stops_learn_before_it_writes(run, write, goats):
 def parser(goats, farm):
     """`semgram parse` on pipes, once it has given its first answer."""
     pipe = subprocess.PIPE
-    with subprocess.Popen([*COMMAND, "parse", goats], stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0) as process:
+    # A shell starts its background jobs with interrupts ignored, and their children would inherit that.
+    options = {"bufsize": 0, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.default_int_handler)}
+    with subprocess.Popen([*COMMAND, "parse", goats], stdin=pipe, stdout=pipe, stderr=pipe, **options) as process:
         process.stdin.write(b"ann bleats\n")
         assert process.stdout.readline() == b"bleat(ann)\n"  # so answers are flushed as they come
         yield process
