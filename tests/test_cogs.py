@@ -68,7 +68,7 @@ def test_a_mark_between_spaces_has_a_position(grammar):
 
 def test_evaluation_compares_positions(grammar):
     right, wrong = "jump.agent(x_1, Ann)", "jump . agent ( x _ 2 , Ann )"
-    outcomes = grammar.evaluate([("Ann jumped .", right), ("Ann jumped .", wrong)]).outcomes
+    outcomes = [grammar.evaluate([("Ann jumped .", meaning)]).outcomes[0] for meaning in (right, wrong)]
     assert [(outcome.is_right, outcome.expected) for outcome in outcomes] == [(True, right), (False, wrong)]
 
 

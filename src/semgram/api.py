@@ -5,6 +5,7 @@ import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Self
@@ -21,8 +22,16 @@ from semgram.grammar.tree_file import is_tree_grammar, read_rules
 from semgram.grammar.tree_lexicon import to_lexicon
 from semgram.grammar.types import category_types
 from semgram.learning.corpus import Corpus, Example, Progress, Report
-from semgram.learning.evaluation import Evaluation, Outcome, in_order_of, judge, split
-from semgram.learning.sources import Source, read_corpus, read_examples, read_meaning, read_names
+from semgram.learning.evaluation import Evaluation, Judge, Outcome, in_order_of, questions, split
+from semgram.learning.sources import (
+    Sentences,
+    Source,
+    read_corpus,
+    read_examples,
+    read_meaning,
+    read_names,
+    read_refusals,
+)
 from semgram.limits import MAX_READINGS, MAX_SENTENCES
 from semgram.notations import LOGIC
 from semgram.parallel import parallel_map
@@ -109,10 +118,20 @@ class Grammar:
         return category_types(self.lexicon.entries, basic)
 
     def evaluate(
-        self, pairs: Source, *, columns: Columns = ANY_COLUMNS, min_confidence: float | None = None, jobs: int = 1
+        self,
+        pairs: Source,
+        *,
+        refuse: Sentences = (),
+        columns: Columns = ANY_COLUMNS,
+        min_confidence: float | None = None,
+        jobs: int = 1,
     ) -> Evaluation:
-        """How the grammar's answers compare with the pairs' meanings."""
-        return Evaluation(self._judge(read_examples(pairs, self.lexicon.notation, columns), min_confidence, jobs))
+        """How the grammar's answers compare with the pairs' meanings, and whether it answers what it must `refuse`.
+
+        That is a file, or any mixture of sentences as `str` and files as `Path`.
+        """
+        examples = read_examples(pairs, self.lexicon.notation, columns)
+        return self._judge(examples, read_refusals(refuse), min_confidence, jobs)
 
     def save(self, path: FilePath) -> None:
         write_text(path, write_lexicon(self.lexicon))
@@ -135,9 +154,12 @@ class Grammar:
         """A copy builds its own parser and generator."""
         return {name: value for name, value in vars(self).items() if name not in ("_parser", "_generator")}
 
-    def _judge(self, examples: list[Example], min_confidence: float | None, jobs: int = 1) -> list[Outcome]:
-        outcome = partial(judge, partial(self.parse, min_confidence=min_confidence), self.lexicon.notation)
-        return list(parallel_map(outcome, examples, jobs, SENTENCES_PER_BATCH))
+    def _judge(
+        self, pairs: list[Example], refusals: list[Example], min_confidence: float | None, jobs: int = 1
+    ) -> Evaluation:
+        judge = Judge(partial(self.parse, min_confidence=min_confidence), self.lexicon)
+        outcomes = list(parallel_map(judge, questions(pairs, refusals), jobs, SENTENCES_PER_BATCH))
+        return Evaluation(outcomes[: len(pairs)], outcomes[len(pairs) :])
 
     @cached_property
     def _parser(self) -> "Parser | SymbolicParser":
@@ -207,6 +229,7 @@ def cross_validate(
     pairs: Source,
     folds: int,
     *,
+    refuse: Sentences = (),
     names: Source = (),
     notation: str | None = None,
     unordered: Sequence[str] = (),
@@ -216,16 +239,19 @@ def cross_validate(
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """The outcome of each pair, parsed by a grammar that was learned from the other folds."""
+    """The outcome of each pair and each sentence to `refuse`, under a grammar learned from the other folds."""
     _check_learner(learner)
-    corpus, outcomes = read_corpus(pairs, names, notation, unordered, columns), list[Outcome]()
+    corpus = read_corpus(pairs, names, notation, unordered, columns)
+    corpus = replace(corpus, refusals=[*corpus.refusals, *read_refusals(refuse)])
     for example in corpus.set_aside:
         _log.warning("%s: set aside as too long", example.place)
+    outcomes, refusals = list[Outcome](), list[Outcome]()
     for fold in parallel_map(partial(_test_fold, learner, min_confidence), split(corpus, folds), jobs):
-        outcomes += fold
+        outcomes += fold.outcomes
+        refusals += fold.refusals
         if progress:
             progress("cross-validating", len(outcomes) / len(corpus.examples))
-    return Evaluation(in_order_of(corpus.examples, outcomes))
+    return Evaluation(in_order_of(corpus.examples, outcomes), in_order_of(corpus.refusals, refusals))
 
 
 def _check_learner(learner: str) -> None:
@@ -261,7 +287,7 @@ def _with_usage(grammar: Grammar, corpus: Corpus) -> Grammar:
     return grammar
 
 
-def _test_fold(learner: str, min_confidence: float | None, fold: tuple[Corpus, list[Example]]) -> list[Outcome]:
+def _test_fold(learner: str, min_confidence: float | None, fold: tuple[Corpus, Corpus]) -> Evaluation:
     corpus, held_out = fold
     grammar = _learn(corpus) if learner == STATISTICAL else _learn_exactly(corpus, Lexicon())
-    return grammar._judge(held_out, min_confidence)
+    return grammar._judge(held_out.examples, held_out.refusals, min_confidence)

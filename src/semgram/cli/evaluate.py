@@ -1,12 +1,11 @@
 """`semgram eval`."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from semgram import Evaluation, api
+from semgram import api
 from semgram.cli.console import emit, progress_bar
 from semgram.cli.options import (
     column_options,
@@ -15,18 +14,20 @@ from semgram.cli.options import (
     loaded,
     names_option,
     notation_option,
+    refuse_option,
     rules_option,
     unordered_option,
     worker_options,
 )
-from semgram.display.plain import evaluation_data, evaluation_table
+from semgram.display.scores import evaluation_data, evaluation_text
 
 
 @click.command("eval")
 @click.argument("files", metavar="[GRAMMAR] PAIRS...", nargs=-1, required=True)
 @click.option("--folds", metavar="K", type=click.IntRange(2), help="Take no grammar: cross-validate in K folds.")
-@click.option("--errors", is_flag=True, help="Also list the pairs with a wrong answer or none.")
+@click.option("--errors", is_flag=True, help="Also list the wrong and the missing answers.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@refuse_option
 @confidence_option
 @names_option
 @notation_option
@@ -71,11 +72,4 @@ def evaluate(
     if as_json:
         emit(json.dumps(evaluation_data(evaluation, errors), ensure_ascii=False))
     else:
-        emit("\n".join([*(_error_lines(evaluation) if errors else ()), *evaluation_table(evaluation)]))
-
-
-def _error_lines(evaluation: Evaluation) -> Iterator[str]:
-    for example, expected, answer, _, reason in evaluation.errors:
-        yield f"{example.place}: {example.sentence}"
-        yield f"  expected   {expected}"
-        yield f"  no answer  {reason}\n" if answer is None else f"  answer     {answer}\n"
+        emit(evaluation_text(evaluation, errors))

@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,13 @@ Command = Callable[..., None]
 
 names_option = click.option(
     "--names", metavar="FILE", multiple=True, help="A file of names: phrase, meaning and optional class. Repeatable."
+)
+refuse_option = click.option(
+    "--refuse",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),  # the API takes a `str` among several for a sentence
+    help="A file of sentences, one a line, that must get no answer. Repeatable.",
 )
 notation_option = click.option(
     "--notation", type=click.Choice(list(NOTATIONS)), help="How meanings are written.  [default: what reads them]"

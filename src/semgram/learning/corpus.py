@@ -28,6 +28,7 @@ class Corpus:
     names: list[Example] = field(default_factory=list)
     notation: Notation = LOGIC
     set_aside: list[Example] = field(default_factory=list)  # past a limit; a term that is past one is a hole
+    refusals: list[Example] = field(default_factory=list)  # sentences that must get no answer; their terms are holes
 
 
 @dataclass(frozen=True)

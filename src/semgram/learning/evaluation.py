@@ -1,36 +1,79 @@
-"""How well a grammar parses pairs that it has not seen."""
+"""How well a grammar parses pairs that it has not seen, and refuses the sentences that it must.
+
+Each sentence is parsed once. Its outcome keeps the best guess, from which the outcome at any threshold follows.
+"""
 
 import random
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from semgram.data.tokens import words_of
+from semgram.display.shares import percent
 from semgram.errors import SemgramError
+from semgram.grammar.lexicon import Lexicon
+from semgram.learning.confusions import Comparer, Confusion
 from semgram.learning.corpus import Corpus, Example
-from semgram.notations import Notation
-from semgram.parsing.result import Result
+from semgram.parsing.result import Reading, Result
+
+THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
+
+# An example, and the pairs that have its sentence. A sentence to refuse has none.
+Question = tuple[Example, list[Example]]
+
+
+class Guess(NamedTuple):
+    """A sentence's best reading, whether or not it was given as the answer."""
+
+    meaning: str
+    confidence: float
+    is_right: bool
+    confusion: Confusion | None = None  # of a wrong guess for a pair
 
 
 class Outcome(NamedTuple):
     """What parsing one example's sentence gave."""
 
     example: Example
-    expected: str
+    expected: str  # empty for a sentence to refuse
     answer: str | None
     is_right: bool
     reason: str  # why there is no answer
+    guess: Guess | None = None
+
+    def at(self, min_confidence: float) -> "Outcome":
+        if not self.guess:
+            return self
+        if self.guess.confidence >= min_confidence:
+            return self._replace(answer=self.guess.meaning, is_right=self.guess.is_right, reason="")
+        reason = self.reason or f"the confidence is only {self.guess.confidence:.2f}"
+        return self._replace(answer=None, is_right=not self.expected, reason=reason)
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Outcomes, and their shares from 0 to 1. An answer is right if its term equals the example's."""
+    """Outcomes, and their shares from 0 to 1. An answer is right if it equals any meaning listed for its sentence."""
 
-    outcomes: list[Outcome]
+    outcomes: list[Outcome]  # of the pairs, which are all that the shares count
+    refusals: list[Outcome] = field(default_factory=list)  # of the sentences that must get no answer
+
+    @property
+    def right(self) -> float:
+        return _share([outcome.is_right for outcome in self.outcomes])
+
+    @property
+    def wrong(self) -> float:
+        return _share([outcome.answer is not None and not outcome.is_right for outcome in self.outcomes])
+
+    @property
+    def refused(self) -> float:
+        return _share([outcome.answer is None for outcome in self.outcomes])
 
     @property
     def exact_match(self) -> float:
-        return _share([outcome.is_right for outcome in self.outcomes])
+        """What papers call `right`."""
+        return self.right
 
     @property
     def answered(self) -> float:
@@ -46,46 +89,108 @@ class Evaluation:
         return [outcome for outcome in self.outcomes if not outcome.is_right]
 
     @property
+    def false_answers(self) -> list[Outcome]:
+        """The sentences to refuse that were answered."""
+        return [outcome for outcome in self.refusals if not outcome.is_right]
+
+    @property
+    def confusions(self) -> list[tuple[Confusion, int]]:
+        """How the wrong answers differ from their meanings, with how many do so, the commonest first."""
+        guesses = [outcome.guess for outcome in self.errors if outcome.answer is not None]
+        return Counter(guess.confusion for guess in guesses if guess and guess.confusion).most_common()
+
+    @property
     def by_label(self) -> dict[str, "Evaluation"]:
         groups = defaultdict(list)
         for outcome in self.outcomes:
             groups[outcome.example.label].append(outcome)
         return {label: Evaluation(groups[label]) for label in sorted(groups)} if any(groups) else {}
 
+    @property
+    def by_threshold(self) -> dict[float, "Evaluation"]:
+        return {threshold: self.at(threshold) for threshold in THRESHOLDS}
+
+    def at(self, min_confidence: float) -> "Evaluation":
+        """The evaluation that this threshold would have given."""
+        return Evaluation(*([each.at(min_confidence) for each in some] for some in (self.outcomes, self.refusals)))
+
     def __repr__(self) -> str:
+        refusals = f"; {len(self.false_answers):,} of {len(self.refusals):,} to refuse answered" * bool(self.refusals)
         return (
-            f"<Evaluation of {len(self.outcomes):,} pairs: {self.exact_match:.1%} exact, "
-            f"{self.answered:.1%} answered, {self.precision:.1%} precision>"
+            f"<Evaluation of {len(self.outcomes):,} pairs: {percent(self.right)} right, "
+            f"{percent(self.wrong)} wrong, {percent(self.refused)} refused{refusals}>"
         )
 
 
-def judge(parse: Callable[[str], Result], notation: Notation, example: Example) -> Outcome:
-    result = parse(example.sentence)
-    is_right = notation.agree(result.term, example.term)
-    if example.text:
-        is_right = example.text.replace(" ", "") == (result.meaning or "").replace(" ", "")
-    return Outcome(example, example.text or notation.write(example.term), result.meaning, is_right, result.reason)
+class Judge:
+    """Gives each question its outcome."""
+
+    def __init__(self, parse: Callable[[str], Result], lexicon: Lexicon) -> None:
+        self._parse, self._notation, self._comparer = parse, lexicon.notation, Comparer(lexicon)
+
+    def __call__(self, question: Question) -> Outcome:
+        example, pairs = question
+        result = self._parse(example.sentence)
+        reading = result.readings[0] if result else result.refused
+        guess = self._guess(reading, example, pairs) if reading else None
+        expected = (example.text or self._notation.write(example.term)) if pairs else ""
+        is_right = guess.is_right if result and guess else not pairs
+        return Outcome(example, expected, result.meaning, is_right, result.reason, guess)
+
+    def _guess(self, reading: Reading, example: Example, pairs: list[Example]) -> Guess:
+        is_right = any(self._means(reading, pair) for pair in pairs)
+        is_confused = pairs and not is_right
+        confusion = self._comparer.confusion(example.sentence, example.term, reading.term) if is_confused else None
+        return Guess(reading.meaning, reading.confidence, is_right, confusion)
+
+    def _means(self, reading: Reading, pair: Example) -> bool:
+        if pair.text:
+            return pair.text.replace(" ", "") == reading.meaning.replace(" ", "")
+        return self._notation.agree(reading.term, pair.term)
 
 
-def split(corpus: Corpus, folds: int) -> list[tuple[Corpus, list[Example]]]:
-    """Each fold's training corpus and test examples. Repeats of a sentence share a fold, so none is tested as seen."""
-    sentences = list(dict.fromkeys(example.sentence for example in corpus.examples))
-    if not 2 <= folds <= len(sentences):
-        raise SemgramError(f"cannot make {folds} folds: give from 2 to the number of sentences, {len(sentences)}")
-    random.Random(0).shuffle(sentences)
-    fold_of = {sentence: position % folds for position, sentence in enumerate(sentences)}
-    return [
-        (
-            replace(corpus, examples=[example for example in corpus.examples if fold_of[example.sentence] != fold]),
-            [example for example in corpus.examples if fold_of[example.sentence] == fold],
+def questions(pairs: list[Example], refusals: list[Example]) -> Iterator[Question]:
+    """The pairs, and then the sentences to refuse."""
+    keys, alike = list(map(_wording, pairs)), defaultdict[object, dict[object, Example]](dict)
+    for key, pair in zip(keys, pairs, strict=True):
+        alike[key][pair.term, pair.text] = pair
+    yield from ((pair, list(alike[key].values())) for key, pair in zip(keys, pairs, strict=True))
+    yield from ((refusal, []) for refusal in refusals)
+
+
+def split(corpus: Corpus, folds: int) -> list[tuple[Corpus, Corpus]]:
+    """Each fold's training and test parts. Repeats of a sentence share a fold, so none is tested as seen."""
+    fold_of = _dealt(corpus.examples, folds)
+    if not 2 <= folds <= len(fold_of):
+        raise SemgramError(f"cannot make {folds} folds: give from 2 to the number of sentences, {len(fold_of)}")
+    # Dealt apart, so that the pairs' folds are the same with and without sentences to refuse.
+    fold_of = _dealt(corpus.refusals, folds) | fold_of
+    places = {each.sentence: fold_of[_wording(each)] for each in [*corpus.examples, *corpus.refusals]}
+
+    def part(fold: int, is_tested: bool) -> Corpus:
+        examples, refusals = (
+            [each for each in some if (places[each.sentence] == fold) == is_tested]
+            for some in (corpus.examples, corpus.refusals)
         )
-        for fold in range(folds)
-    ]
+        return replace(corpus, examples=examples, refusals=refusals)
+
+    return [(part(fold, is_tested=False), part(fold, is_tested=True)) for fold in range(folds)]
 
 
 def in_order_of(examples: list[Example], outcomes: Iterable[Outcome]) -> list[Outcome]:
     found = {outcome.example: outcome for outcome in outcomes}
     return [found[example] for example in examples]
+
+
+def _dealt(examples: list[Example], folds: int) -> dict[tuple[str, ...], int]:
+    wordings = list(dict.fromkeys(map(_wording, examples)))
+    random.Random(0).shuffle(wordings)
+    return {wording: position % folds for position, wording in enumerate(wordings)}
+
+
+def _wording(example: Example) -> tuple[str, ...]:
+    """What sentences share if they differ only in case and spacing, in a script with or without spaces."""
+    return words_of(example.sentence, "letters")
 
 
 def _share(flags: list[bool]) -> float:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from semgram.data.files import FilePath, is_text
+from semgram.data.files import FilePath, is_text, read_text
 from semgram.data.pairs import read_rows
-from semgram.data.rows import ANY_COLUMNS, Columns, Row
+from semgram.data.rows import ANY_COLUMNS, Columns, Row, numbered_lines
 from semgram.data.tokens import plain_words
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.learning.corpus import Corpus, Example
@@ -23,6 +23,8 @@ from semgram.terms import Term, hole
 # A file, or any mixture of files and (sentence, meaning, optional label) rows or dictionaries.
 # A meaning is text or a JSON value.
 Source = FilePath | Iterable[FilePath | Sequence[object] | Mapping[str, object]]
+# A file of sentences, or any mixture of sentences as `str` and files as `os.PathLike`.
+Sentences = FilePath | Iterable[str | os.PathLike[str]]
 
 _FAULTS_SHOWN = 5
 _is_word = re.compile(r"[\w .-]+").fullmatch
@@ -57,6 +59,24 @@ def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COL
 
 def read_names(source: Source, notation: Notation) -> list[Example]:
     return _examples(_rows(source, ANY_COLUMNS), notation, notation.read_name)
+
+
+def read_refusals(source: Sentences) -> list[Example]:
+    """Sentences that must get no answer, each with a hole as its term. A file has one a line."""
+    if isinstance(source, str | os.PathLike):
+        file = os.fspath(source)
+        if not (lines := list(numbered_lines(read_text(file)))):
+            raise ReadError("the file holds no sentences", Place(file))
+        return [Example(line.strip(), hole(), place=Place(file, number)) for number, line in lines]
+    refusals = []
+    for number, item in enumerate(source, 1):
+        if isinstance(item, os.PathLike):
+            refusals += read_refusals(item)
+        elif not (isinstance(item, str) and is_text(item)):
+            raise ReadError("expected a path, or a sentence in Unicode text", Place("", number))
+        elif item.strip():
+            refusals.append(Example(item.strip(), hole(), place=Place("", number)))
+    return refusals
 
 
 def read_meaning(meaning: object, notation: Notation) -> Term:
