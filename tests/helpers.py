@@ -2,8 +2,6 @@
 
 import subprocess
 import sys
-import unicodedata
-from functools import partial
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -53,7 +51,7 @@ def run_apart(*arguments, **options):
 
 
 term = LOGIC.read
-texts = st.sampled_from(AWKWARD) | st.text(max_size=6).filter(partial(unicodedata.is_normalized, "NFC"))
+texts = st.sampled_from(AWKWARD) | st.text(max_size=6)
 numbers = st.sampled_from(["0", "7", "-18.5", "1e3"]).map(terms.number)
 
 

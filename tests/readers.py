@@ -1,7 +1,6 @@
 """Each of semgram's readers, with sample input and a check that must hold for any input. Fuzzers call these."""
 
 import tempfile
-import unicodedata
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -121,4 +120,4 @@ READERS = {
 def check(reader, text):
     """Only semgram's own error may come out of a reader, and what it reads must survive being written."""
     with suppress(SemgramError):
-        READERS[reader][0](unicodedata.normalize("NFC", text))  # as when it comes from a file
+        READERS[reader][0](text)

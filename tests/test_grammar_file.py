@@ -57,10 +57,6 @@ def test_comments_and_windows_line_endings_make_no_difference(grammar_of):
     assert grammar_of(typed).lexicon == grammar_of(GOATS).lexicon
 
 
-def test_decomposed_accents_make_no_difference(grammar_of):
-    assert grammar_of("zoe\u0301 => S {zoe\u0301}").lexicon == grammar_of("zoé => S {zoé}").lexicon
-
-
 @pytest.mark.parametrize(
     ("line", "column"),
     [

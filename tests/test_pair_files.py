@@ -1,5 +1,4 @@
 import gzip
-import unicodedata
 
 import pytest
 
@@ -31,7 +30,6 @@ SAME_PAIRS = {
     "titled.csv": "My pairs,\n,\nsentence,meaning\n" + CSV,
     "blank-rows.tsv": "\n" + TSV.replace("\n", "\n\t\n\n"),
     "spaces.tsv": TSV.replace("\t", " \t ").replace("\n", "  \n"),
-    "decomposed.tsv": unicodedata.normalize("NFD", TSV),
     "reordered.tsv": "id\tmeaning\tutterance\n1\trun(zoé)\tZoé runs\n2\tsee(ann,bob)\tAnn sees Bob\n",
 }
 
@@ -72,9 +70,9 @@ def test_a_meaning_may_be_a_json_value(write):
     assert pairs_in(path) == [("dim", '{"level": 1.50}')]
 
 
-def test_escaped_accents_are_composed_too(write):
+def test_escaped_accents_stay_as_they_are(write):
     path = write("a.jsonl", r'{"sentence": "Zoe\u0301", "meaning": {"who": "Zoe\u0301"}}')
-    assert pairs_in(path) == [("Zoé", '{"who": "Zoé"}')]
+    assert pairs_in(path) == [("Zoe\u0301", '{"who": "Zoe\u0301"}')]
 
 
 def test_rows_may_be_dictionaries():

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -37,6 +36,7 @@ from semgram.notations import LOGIC
 from semgram.parallel import parallel_map
 from semgram.parsing.result import Result
 from semgram.parsing.symbolic import SymbolicParser, needs_symbolic, with_calculus
+from semgram.terms.encodings import composed
 
 if TYPE_CHECKING:
     from semgram.generation.generator import Generation, Generator
@@ -178,10 +178,13 @@ class Grammar:
 
 def load(path: FilePath) -> Grammar:
     """The grammar in a file of semgram's format, of NLTK's for CCG lexicons, or of a tree grammar of pairs."""
-    text = unicodedata.normalize("NFC", read_text(path))
+    text = read_text(path)
     if is_tree_grammar(text):
         return Grammar(to_lexicon(read_rules(text, str(path))))
-    return Grammar((read_nltk if is_nltk(text) else read_lexicon)(text, str(path)))
+    lexicon = (read_nltk if is_nltk(text) else read_lexicon)(text, str(path))
+    # Unlike phrases, these are compared with the words of sentences as they stand.
+    lexicon.skips = {composed(word): weight for word, weight in lexicon.skips.items()}
+    return Grammar(lexicon)
 
 
 def learn(

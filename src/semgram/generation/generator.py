@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from semgram.errors import LimitError
@@ -10,10 +10,12 @@ from semgram.generation.fluency import Fluency
 from semgram.generation.search import Search
 from semgram.generation.stock import Choice, Stock
 from semgram.generation.wording import wordings
+from semgram.grammar.classes import terms_of
 from semgram.grammar.lexicon import Lexicon
 from semgram.limits import MAX_GENERATION_STEPS
 from semgram.parsing.result import Result
 from semgram.terms import Term
+from semgram.terms.encodings import Encodings
 from semgram.terms.parts import symbols_in
 
 Parse = Callable[..., Result]  # as `Grammar.parse`
@@ -49,9 +51,12 @@ class Generation:
 class Generator:
     def __init__(self, lexicon: Lexicon, parse: Parse) -> None:
         self.parse, self.stock, self.fluency = parse, Stock(lexicon), Fluency(lexicon)
+        # Sorted, so that a lexicon with two encodings of a symbol prefers the same one in every run.
+        self.encodings = Encodings(sorted([*terms_of(lexicon), *lexicon.families], key=attrgetter("digest")))
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:
         """Most meanings need no guesses, and are found much sooner without them."""
+        meaning = self.encodings.recoded(meaning)
         choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Result]()
         if self.fluency.is_learned and not _unsaid(meaning, choices):
             first = self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS // 30, 10))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from semgram.notations.base import Scanner
+import regex
+
+from semgram.notations.base import LETTER, Scanner
 
 RIGHT, LEFT = "/", "\\"
 
-_TOKEN = re.compile(r"\w+(?:\[[\w,]*\])?|[/\\][.,_]?[.,]?|\S")
+_TOKEN = regex.compile(rf"{LETTER}+(?:\[(?:{LETTER}|,)*\])?|[/\\][.,_]?[.,]?|\S")
 
 
 class Slash(NamedTuple):
@@ -66,7 +67,7 @@ def _category(scanner: Scanner) -> Category:
 def _operand(scanner: Scanner) -> Category:
     """operand := NAME | "(" category ")" """
     if not scanner.accept("("):
-        return scanner.take() if re.match(r"\w", scanner.token) else scanner.fail("a category")
+        return scanner.take() if regex.match(LETTER, scanner.token) else scanner.fail("a category")
     scanner.descend()
     category = _category(scanner)
     scanner.expect(")")

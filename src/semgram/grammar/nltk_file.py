@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+import regex
+
 from semgram.data.files import read_lines
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.grammar.agreement import ANY, bare, parts
@@ -16,9 +18,10 @@ from semgram.grammar.categories import Category, Slash, read_category
 from semgram.grammar.lexicon import Entry, Lexicon, Start
 from semgram.limits import MAX_CATEGORY_SIZE
 from semgram.notations import LOGIC
-from semgram.notations.base import DOUBLE_QUOTED, Scanner, unquote
+from semgram.notations.base import DOUBLE_QUOTED, LETTER, Scanner, unquote
 from semgram.notations.logic import TOKEN
 from semgram.terms import Term, constant
+from semgram.terms.encodings import composed
 
 _Value = TypeVar("_Value")
 
@@ -65,15 +68,15 @@ class _Reader:
         category = _read_at(line, arrow.end(), end, self._category)
         term = _read_at(line, end, len(line), _meaning) if line[end : end + 1] == "{" else constant(name)
         if arrow[0] == "::":
-            self.families[name] = category
+            self.families[composed(name)] = category
         else:
             self.entries.append(Entry(name, category, term))
 
     def _declare(self, text: str) -> None:
         """declaration := NAME ("," NAME)*"""
-        scanner = Scanner(re.compile(r"\w+|\S"), text.partition("#")[0])
+        scanner = Scanner(regex.compile(rf"{LETTER}+|\S"), composed(text.partition("#")[0]))
         while scanner.token:
-            self.basics[scanner.take() if re.match(r"\w", scanner.token) else scanner.fail("a category")] = None
+            self.basics[scanner.take() if regex.match(LETTER, scanner.token) else scanner.fail("a category")] = None
             if scanner.token:
                 scanner.expect(",")
 
@@ -83,11 +86,11 @@ class _Reader:
                 return Slash(expanded(category.result), category.direction, expanded(category.argument))
             name = bare(category)
             if category != ANY and name not in self.families and name not in self.basics:
-                column = len(re.split(rf"(?<![^\W_]){name}\b", text, maxsplit=1)[0]) + 1
+                column = len(regex.split(rf"(?<![^\W_]){name}\b", composed(text), maxsplit=1)[0]) + 1
                 raise ReadError(f"{name!r} is neither a family nor a basic category", Place(column=column))
             return self.families.get(name, category)
 
-        category = expanded(read_category(text))
+        category = expanded(read_category(composed(text)))
         # Families made of families double at each step.
         if any(count > MAX_CATEGORY_SIZE for count, _ in enumerate(parts(category), 1)):
             raise LimitError(f"the category has more than {MAX_CATEGORY_SIZE} parts", Place(column=1))

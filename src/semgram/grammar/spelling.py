@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from os.path import commonprefix
 
 from semgram.terms import Kind, Term
+from semgram.terms.encodings import composed
 
 STEM_LENGTH = 4
 _LETTERS, _RELATIVES = 60, 50  # the most that a search for like words tries
@@ -28,7 +29,7 @@ class SymbolIndex:
     def __init__(self, symbols: Iterable[Term]) -> None:
         self._pieces: dict[str, list[tuple[str, float, Term]]] = defaultdict(list)
         for symbol in symbols:
-            name = symbol.label.casefold()
+            name = composed(symbol.label.casefold())
             pieces = dict.fromkeys(re.findall(r"[^\W_]+", name), 0.8) | {name.partition(":")[0]: 1.0}
             for piece, share in pieces.items():
                 if len(piece) > 1 or share == 1:

@@ -5,9 +5,10 @@ A type is held as a category without directions, `<u,v>` as `v/u`, so that one u
 has one type for each number of arguments that it is written with, so `eat(x)` and `eat(x,y)` can both be used.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+
+import regex
 
 from semgram.errors import SemgramError
 from semgram.grammar.agreement import ANY, bare
@@ -15,7 +16,7 @@ from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
 from semgram.grammar.unification import VARIABLE_MARK, Bindings, basics_in, is_variable, resolve, unify, variables_in
 from semgram.notations import LOGIC
-from semgram.notations.base import Scanner
+from semgram.notations.base import LETTER, Scanner
 from semgram.terms import AND, OR, Kind, Term, constant, quantifier
 
 Type = Category
@@ -41,7 +42,7 @@ def write_type(type_: Type) -> str:
 
 
 def read_type(text: str) -> Type:
-    scanner = Scanner(re.compile(r"\w+|\S"), text)
+    scanner = Scanner(regex.compile(rf"{LETTER}+|\S"), text)
     type_ = _type(scanner)
     scanner.expect("")
     return type_
@@ -50,7 +51,7 @@ def read_type(text: str) -> Type:
 def _type(scanner: Scanner) -> Type:
     """type := NAME | "<" type "," type ">" """
     if not scanner.accept("<"):
-        return scanner.take() if scanner.token.isalnum() else scanner.fail("a type")
+        return scanner.take() if scanner.token[:1].isalnum() else scanner.fail("a type")
     scanner.descend()
     argument = _type(scanner)
     scanner.expect(",")

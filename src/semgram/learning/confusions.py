@@ -38,12 +38,12 @@ class Comparer:
 
     def _unmatched(self, parts: Counter[_Part], others: Counter[_Part], sentence: str) -> tuple[str, ...]:
         """The parts that are not just another way to write one of the others. A slot is named once, with its value."""
-        agree = self._notation.agree
-        left = [
-            one for one in parts if not any(one.slot is slot and agree(one.symbol, other) for other, slot in others)
-        ]
+        left = [part for part in parts if not any(self._agree(part, other) for other in others)]
         slots = {part.slot for part in left}
         return tuple(sorted({self._name(part, sentence) for part in left if part.symbol not in slots}))
+
+    def _agree(self, part: _Part, other: _Part) -> bool:
+        return all(a is b or (a and b and self._notation.agree(a, b)) for a, b in zip(part, other, strict=True))
 
     def _name(self, part: _Part, sentence: str) -> str:
         symbol, name = part.symbol, part.symbol.label

@@ -16,6 +16,7 @@ from semgram.grammar.lexicon import Lexicon
 from semgram.learning.confusions import Comparer, Confusion
 from semgram.learning.corpus import Corpus, Example
 from semgram.parsing.result import Reading, Result
+from semgram.terms.encodings import composed
 
 THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 
@@ -145,7 +146,7 @@ class Judge:
 
     def _means(self, reading: Reading, pair: Example) -> bool:
         if pair.text:
-            return pair.text.replace(" ", "") == reading.meaning.replace(" ", "")
+            return composed(pair.text).replace(" ", "") == composed(reading.meaning).replace(" ", "")
         return self._notation.agree(reading.term, pair.term)
 
 

@@ -3,11 +3,11 @@
 import json
 import logging
 import os
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+
+import regex
 
 from semgram.data.files import FilePath, is_text, read_text
 from semgram.data.pairs import read_rows
@@ -19,6 +19,7 @@ from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.notations import Notation, choose_notation
 from semgram.notations.base import ALL_HEADS
 from semgram.terms import Term, hole
+from semgram.terms.encodings import Encodings, composed
 
 # A file, or any mixture of files and (sentence, meaning, optional label) rows or dictionaries.
 # A meaning is text or a JSON value.
@@ -27,7 +28,7 @@ Source = FilePath | Iterable[FilePath | Sequence[object] | Mapping[str, object]]
 Sentences = FilePath | Iterable[str | os.PathLike[str]]
 
 _FAULTS_SHOWN = 5
-_is_word = re.compile(r"[\w .-]+").fullmatch
+_is_word = regex.compile(r"[\w .-]+").fullmatch
 _log = logging.getLogger(__name__)
 
 
@@ -50,15 +51,17 @@ def read_corpus(
             f"every sentence is longer than {MAX_SENTENCE_WORDS} words or {MAX_SENTENCE_CHARACTERS:,} characters"
         )
     _warn_of_absent_heads(chosen, rows)
-    return Corpus(examples, read_names(names, chosen), chosen, set_aside)
+    encodings = Encodings()
+    examples = _in_one_encoding(examples, encodings)
+    return Corpus(examples, _in_one_encoding(read_names(names, chosen), encodings), chosen, set_aside)
 
 
 def read_examples(source: Source, notation: Notation, columns: Columns = ANY_COLUMNS) -> list[Example]:
-    return _examples(_rows(source, columns), notation, notation.read)
+    return _in_one_encoding(_examples(_rows(source, columns), notation, notation.read), Encodings())
 
 
 def read_names(source: Source, notation: Notation) -> list[Example]:
-    return _examples(_rows(source, ANY_COLUMNS), notation, notation.read_name)
+    return _in_one_encoding(_examples(_rows(source, ANY_COLUMNS), notation, notation.read_name), Encodings())
 
 
 def read_refusals(source: Sentences) -> list[Example]:
@@ -81,7 +84,7 @@ def read_refusals(source: Sentences) -> list[Example]:
 
 def read_meaning(meaning: object, notation: Notation) -> Term:
     """One meaning, which is text or a JSON value."""
-    text = unicodedata.normalize("NFC", _text_of(meaning))
+    text = _text_of(meaning)
     if not is_text(text):
         raise ReadError("the meaning is not UTF-8 text")
     return notation.read(text)
@@ -111,11 +114,20 @@ def _row(item: Sequence[object] | Mapping[str, object], columns: Columns, place:
 
 
 def _tidied(row: Row) -> Row:
-    """The row without spaces around its parts, and with each accent in one encoding."""
+    """The row without spaces around its parts."""
     indent = len(row.meaning) - len(row.meaning.lstrip())
     place = replace(row.place, column=row.place.column + indent) if indent and row.place.column else row.place
-    sentence, meaning, label = (unicodedata.normalize("NFC", text).strip() for text in row[:3])
+    sentence, meaning, label = (text.strip() for text in row[:3])
     return Row(sentence, meaning, label, place)
+
+
+def _in_one_encoding(examples: list[Example], encodings: Encodings) -> list[Example]:
+    """The examples with each symbol and each label as it is first encoded, so that it is one and not two."""
+    add, labels = cache(encodings.add), dict[str, str]()
+    return [
+        example._replace(term=add(example.term), label=labels.setdefault(composed(example.label), example.label))
+        for example in examples
+    ]
 
 
 def _examples(
@@ -176,7 +188,7 @@ def _check_order(rows: Sequence[Row]) -> None:
 
 def _warn_of_absent_heads(notation: Notation, rows: Sequence[Row]) -> None:
     for head in notation.unordered:
-        if head != ALL_HEADS and not any(head in row.meaning for row in rows):
+        if head != ALL_HEADS and not any(composed(head) in composed(row.meaning) for row in rows):
             _log.warning("no meaning has the unordered head %r", head)
 
 

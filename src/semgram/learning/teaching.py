@@ -52,6 +52,7 @@ class _Lesson(NamedTuple):
 
 def teach(generator: Generator, example: Example, word: str | None, parser_of: Callable[[Lexicon], Parse]) -> Lexicon:
     """The generator's lexicon with a word that makes the example's sentence mean its term."""
+    example = example._replace(term=generator.encodings.recoded(example.term))
     lexicon, tokens = generator.stock.lexicon, _words(example.sentence, generator.stock.lexicon)
     phrases = [plain_words(word, lexicon.tokenisation)] if word is not None else _new_phrases(tokens, example, lexicon)
     for phrase in phrases:

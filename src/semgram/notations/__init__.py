@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import regex
+
 from semgram.errors import ReadError, SemgramError
-from semgram.notations.base import Notation
+from semgram.notations.base import LETTER, Notation
 from semgram.notations.call import Call
 from semgram.notations.cogs import Cogs
 from semgram.notations.json import Json
@@ -67,6 +69,6 @@ def _suits(notation: Notation, text: str) -> bool:
     if isinstance(notation, Tokens):
         return not set(text) & set("()[]{}")
     if isinstance(notation, Logic):
-        looks_like_call = re.search(r"\w \(|\w ?= ?", text) and "&" not in text and _suits(Call(), text)
+        looks_like_call = regex.search(rf"{LETTER}(?: \(| ?=)", text) and "&" not in text and _suits(Call(), text)
         return not looks_like_call and not any(part.kind is Kind.SEQUENCE for part in term.subterms())
     return True

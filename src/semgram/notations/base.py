@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,15 +9,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar, NoReturn, Self
 
+import regex
+
 from semgram.errors import LimitError, Place, ReadError, WriteError
 from semgram.limits import MAX_MEANING_CHARACTERS, MAX_NESTING
 from semgram.terms import ARGUMENTS, RECORD, Kind, Term, apply, bag, constant, number, role, string
+from semgram.terms.encodings import composed, is_equivalent
 from semgram.terms.term import BAG, within_size
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 # No string starts after a backslash: trying each escaped mark of an unclosed one would take quadratic time.
 DOUBLE_QUOTED = r'(?<!\\)"(?:[^"\\]++|\\.)*+"'
 STRING = DOUBLE_QUOTED + r"|(?<!\\)'(?:[^'\\]++|\\.)*+'"
+# For `regex`, whose \w holds combining marks as that of `re` does not, but lacks numerals such as ₁.
+LETTER = r"[\w\p{N}]"
 ALL_HEADS = "all"
 POSITION = role("@")
 
@@ -67,14 +71,15 @@ class Notation(ABC):
 
     def call(self, head: Term, arguments: Sequence[Term]) -> Term:
         """`head` applied to the arguments as written: to one bag, if there are none or their order is free."""
-        free = self.unordered and (ALL_HEADS in self.unordered or head.label.partition(":")[0] in self.unordered)
-        if not arguments or head.label in self.unordered or (free and head.kind is Kind.CONSTANT):
+        heads, label = list(map(composed, self.unordered)), composed(head.label)
+        free = heads and (ALL_HEADS in heads or label.partition(":")[0] in heads)
+        if not arguments or label in heads or (free and head.kind is Kind.CONSTANT):
             return apply(head, bag(ARGUMENTS, arguments))
         return apply(head, *arguments)
 
     def agree(self, answer: Term | None, meaning: Term) -> bool:
-        """Whether an answer counts as this meaning."""
-        return answer is meaning
+        """Whether an answer counts as this meaning. Copied text is encoded as its sentence is."""
+        return answer is not None and is_equivalent(answer, meaning)
 
     def refuse(self, what: str) -> NoReturn:
         raise WriteError(f"the {self.name} notation cannot express {what}")
@@ -83,7 +88,7 @@ class Notation(ABC):
 class Scanner:
     """The tokens of a text, one at a time. `token` is empty at the end."""
 
-    def __init__(self, pattern: re.Pattern[str], text: str) -> None:
+    def __init__(self, pattern: "re.Pattern[str] | regex.Pattern[str]", text: str) -> None:
         self.pattern, self.text = pattern, text
         self.tokens: list[str] = [*pattern.findall(text), ""]
         self.position = self.depth = 0
@@ -152,13 +157,9 @@ def atom(token: str) -> Term:
 
 
 def unquote(token: str) -> str:
-    """The text inside any pair of quote marks, with JSON's escapes. An unknown escape stays as it is.
-
-    Escaped accents are composed, as those in a file are.
-    """
-
+    """The text inside any pair of quote marks, with JSON's escapes. An unknown escape stays as it is."""
     text = token[1:-1]
-    return unicodedata.normalize("NFC", _ESCAPE.sub(_unescape, text)) if "\\" in text else text
+    return _ESCAPE.sub(_unescape, text) if "\\" in text else text
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -207,10 +208,10 @@ def written_arguments(term: Term, ranks: Ranks) -> list[Term]:
 
 def commonest(pattern: str, texts: Sequence[str], default: str) -> str:
     """What the pattern's group matches most often in the texts, outside their strings."""
-    found = Counter(match for text in texts for match in re.findall(pattern, re.sub(STRING, '""', text)))
+    found = Counter(match for text in texts for match in regex.findall(pattern, re.sub(STRING, '""', text)))
     return str(found.most_common(1)[0][0]) if found else default
 
 
 def commonest_quote(texts: Sequence[str]) -> str:
-    marks = Counter(found[0] for text in texts for found in re.findall(rf"(?<![\w'])(?:{STRING})", text))
+    marks = Counter(found[0] for text in texts for found in regex.findall(rf"(?<![\w'])(?:{STRING})", text))
     return "'" if marks["'"] > marks['"'] else '"'

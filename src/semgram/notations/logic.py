@@ -44,15 +44,15 @@ from semgram.terms import (
 from semgram.terms.term import within_size
 
 _LETTERS = r"(?:(?![λ∀∃∧∨¬→↔≠])[\w\u0080-\U0010ffff](?<!\s))"
-_TYPE = r"(?:\w+|<[\w<>,*]*>)"
+_TYPE = rf"(?:(?:\w|{_LETTERS})++|<(?>[\w<>,*]|{_LETTERS})*>)"
 _NAME = rf"{_LETTERS}+'*(?::{_TYPE})?"
 _QUOTED_NAME = r"(?<!\\)`(?:[^`\\]|\\.)*`"
-TOKEN = re.compile(rf"{NUMBER}(?![:']|{_LETTERS})|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|\S")
+TOKEN = re.compile(rf"{NUMBER}(?![:']|{_LETTERS})|{_NAME}|{STRING}|{_QUOTED_NAME}|<->|<=>|->|=>|==|!=|=\u0338|\S")
 _is_name = re.compile(rf"(?!{NUMBER}$){_NAME}").fullmatch
 
 NOT, EQUALS, IMPLIES, IFF = map(constant, ("-", "=", "->", "<->"))
 INFIXES = (EQUALS, IMPLIES, IFF)
-UNEQUAL = ("!=", "≠")
+UNEQUAL = ("!=", "≠", "=\u0338")  # the last is ≠, decomposed
 LAMBDAS = ("\\", "λ")
 NEGATIONS = ("-", "!", "not", "¬")
 QUANTIFIERS = {"exists": "exists", "exist": "exists", "some": "exists", "∃": "exists", "iota": "iota"}
@@ -63,7 +63,7 @@ LAMBDA, NEGATION, APPLICATION, EQUALITY, QUANTIFIER, _AND, _OR, _IMPLICATION, _E
 LEVELS = {
     spelling: level
     for level, spellings in (
-        (EQUALITY, "= == != ≠"),
+        (EQUALITY, "= == != ≠ =\u0338"),
         (_AND, "& ^ and ∧"),
         (_OR, "| or ∨"),
         (_IMPLICATION, "-> => implies →"),

@@ -20,7 +20,7 @@ class Top(Notation):
 
     def agree(self, answer: Term | None, meaning: Term) -> bool:
         """Meanings hold text in tokens, and answers hold it as typed: `7 pm` is `7pm`."""
-        return answer is meaning or (answer is not None and _unspaced(answer) is _unspaced(meaning))
+        return answer is meaning or (answer is not None and super().agree(_unspaced(answer), _unspaced(meaning)))
 
     def _read(self, text: str) -> Term:
         return Scanner(_TOKEN, text).whole(lambda scanner: self._node(scanner, _INTENT))

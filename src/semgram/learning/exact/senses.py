@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from semgram.grammar.categories import Category
 from semgram.terms import Kind, Term
+from semgram.terms.encodings import composed
 from semgram.terms.parts import symbols_in
 
 _HIGHER_ORDER_COST, _EMPTY_COST = 3, 4
@@ -67,4 +68,4 @@ def cost(term: Term) -> int:
 
 def spells(word: str, term: Term) -> bool:
     """Whether the word starts like one of the term's symbols."""
-    return any(symbol.label[:3].casefold() == word[:3] for symbol in symbols_in(term))
+    return any(composed(symbol.label)[:3].casefold() == word[:3] for symbol in symbols_in(term))
