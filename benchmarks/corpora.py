@@ -33,6 +33,8 @@ class Task:
     test: Rows
     names: Rows = field(default_factory=list)
     unordered: tuple[str, ...] = ()
+    refuse: list[str] = field(default_factory=list)  # test sentences that must get no answer
+    is_caseless: bool = False  # its labels copy the sentences' words in another letter case
 
     @cached_property
     def notation(self) -> Notation:
@@ -49,9 +51,10 @@ class Task:
         """Whether the answer to each test sentence is right."""
         return [self.is_right(answer, meaning) for answer, (_, meaning) in zip(answers, self.test, strict=True)]
 
-    def development(self) -> "Task":
+    def development(self, fold: int = 0) -> "Task":
         """The task with every fifth training pair held out in place of the test set."""
-        return replace(self, train=[row for at, row in enumerate(self.train) if at % 5], test=self.train[::5])
+        train = [row for at, row in enumerate(self.train) if at % 5 != fold]
+        return replace(self, train=train, test=self.train[fold::5], refuse=[])
 
     def is_right(self, answer: str | None, meaning: str) -> bool:
         """Exact match, by the metric that is published for the corpus."""
@@ -64,10 +67,10 @@ class Task:
 
     def _compared(self, meaning: str):
         term = self.notation.read(meaning)
-        if self.notation.name != "top":
-            return term
-        # TOP's trees put spaces around marks and clitics where the sentences have none.
         texts = [symbol for symbol in term.symbols() if symbol.kind is Kind.STRING]
+        if self.notation.name != "top":
+            return fill(term, {text: string(text.label.casefold()) for text in texts if self.is_caseless})
+        # TOP's trees put spaces around marks and clitics where the sentences have none.
         return fill(term, {text: string(text.label.replace(" ", "")) for text in texts})
 
     def export(self, folder: Path) -> None:
@@ -167,9 +170,25 @@ def _reminder(train: str, meaning_column: str, folder: Path) -> Task:
     )
 
 
+def _reminder_sample(folder: Path) -> Task:
+    """Every twentieth pair of the full training set: `reminder-25` has far more of the rare slots than users do."""
+    task = TASKS["reminder"](folder)
+    return replace(task, train=task.train[::20])
+
+
 def _home(folder: Path) -> Task:
     names: Rows = [row[:3] for row in read_rows(EXAMPLES / "home-names.tsv", Columns())]
     return Task(_pairs(EXAMPLES / "home.jsonl"), _pairs(EXAMPLES / "home-test.jsonl"), names)
+
+
+def _folder(name: str, folder: Path) -> Task:
+    """train.tsv and test.tsv, with any names.tsv and refuse.txt."""
+    path = folder / name
+    names: Rows = [row[:3] for row in read_rows(file, Columns())] if (file := path / "names.tsv").exists() else []
+    refuse = _text(file).splitlines() if (file := path / "refuse.txt").exists() else []
+    return replace(
+        _two_files(name + "/{}.tsv", "test", folder), names=names, refuse=refuse, is_caseless=name != "snips"
+    )
 
 
 def _flat(name: str, as_call: Callable[[str, str], dict | None], folder: Path) -> Task:
@@ -215,7 +234,9 @@ TASKS: dict[str, Callable[[Path], Task]] = {
     "pizza": _pizza,
     "reminder-25": partial(_reminder, "train_25spis", "seqlogical"),
     "reminder": partial(_reminder, "train", "semantic_parse"),
+    "reminder-sample": _reminder_sample,
     **{f"{name}-flat": partial(_flat, name, _top_call) for name in ("reminder-25", "reminder")},
+    **{name: partial(_folder, name) for name in ("home-assistant", "hwu", "snips")},
     "home": _home,
     "home-flat": partial(_flat, "home", _only_call),
 }

@@ -191,6 +191,7 @@ def learn(
     pairs: Source,
     *,
     names: Source = (),
+    refuse: Sentences = (),
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
@@ -203,7 +204,8 @@ def learn(
 ) -> Grammar:
     """A grammar learned from (sentence, meaning) pairs and (phrase, meaning, optional class) names, or their files.
 
-    It keeps the entries of `start_from`. The `exact` learner can also learn under wider `rules`, and gives each
+    It keeps the entries of `start_from`, and gives no answer to the sentences of `refuse` and their like.
+    The `exact` learner can also learn under wider `rules`, and gives each
     line of its reasoning to `trace`.
     """
     _check_learner(learner)
@@ -212,7 +214,7 @@ def learn(
     seed = starting_lexicon(start_from, rules)
     if notation is None and seed.notation != LOGIC:
         notation, unordered = seed.notation.name, unordered or seed.notation.unordered
-    corpus = read_corpus(pairs, names, notation, unordered, columns)
+    corpus = replace(read_corpus(pairs, names, notation, unordered, columns), refusals=read_refusals(refuse))
     if learner == EXACT:
         grammar = _learn_exactly(corpus, seed, trace, progress)
     else:

@@ -14,6 +14,7 @@ from semgram.cli.options import (
     learner_option,
     names_option,
     notation_option,
+    refuse_option,
     rules_option,
     unordered_option,
     worker_options,
@@ -28,6 +29,7 @@ _LINES_SHOWN = 10
 @click.argument("pairs", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="GRAMMAR", required=True, help="The grammar file to write.")
 @names_option
+@refuse_option
 @notation_option
 @unordered_option
 @learner_option
@@ -38,7 +40,7 @@ _LINES_SHOWN = 10
 @worker_options
 def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bool, **options: Any) -> None:
     """Learn a grammar from files of sentence-meaning pairs."""
-    check_output(output, [*pairs, *names, *filter(None, [options["start_from"]])])
+    check_output(output, [*pairs, *names, *options["refuse"], *filter(None, [options["start_from"]])])
     start = time.perf_counter()
     with nullcontext() if trace else progress_bar() as progress:
         grammar = api.learn(pairs, names=names, trace=emit if trace else None, progress=progress, **options)

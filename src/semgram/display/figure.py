@@ -80,6 +80,8 @@ def _caption(reading: Reading, title: str, columns: int) -> list[Row]:
     note = f"confidence: {reading.confidence:.2f}"
     for name, spans in (("skipped", reading.skipped), ("copied", reading.copied)):
         note += f"; {name}: {', '.join(span.text for span in spans)}" if spans else ""
+    if reading.guesses:
+        note += f"; guessed: {', '.join(f'{guess.text} as {guess.taken_for}' for guess in reading.guesses)}"
     return _paragraph(f"{title}: {reading.meaning}", "meaning", columns) + _paragraph(note, "note", columns)
 
 

@@ -36,5 +36,5 @@ def word_lines(lexicon: Lexicon, word: str) -> list[str]:
         *map(entry_line, best_first(entries)),
         *map(name_line, names),
         *(f"{entry_line(entry)}  # implied" for entry in best_first(implied)),
-        *(skip_line(skipped, weight) for skipped, weight in lexicon.skips.items() if holds(skipped)),
+        *(skip_line(skipped, lexicon) for skipped in lexicon.skips if holds(skipped)),
     ]

@@ -22,4 +22,5 @@ def _reading_data(reading: Reading) -> dict[str, object]:
         "confidence": round(reading.confidence, 4),
         "skipped": [span._asdict() for span in reading.skipped],
         "copied": [span._asdict() for span in reading.copied],
+        "guesses": [guess._asdict() for guess in reading.guesses],
     }

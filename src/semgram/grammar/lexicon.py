@@ -7,7 +7,10 @@ entries with a gap for one symbol, and a word that has one of its symbol's frame
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from semgram.data.tokens import Tokeniser, words_of
 from semgram.grammar.categories import Category
+from semgram.grammar.evidence import Evidence
+from semgram.grammar.shapes import Shapes
 from semgram.notations import LOGIC, Notation
 from semgram.terms import Term, hole, lambda_, variable
 
@@ -79,6 +82,11 @@ class Style(NamedTuple):
     space: str = " "
     longest: int = 30  # in words
     language: str = ""  # of number words
+    floats: bool = False  # a whole number is written with a decimal point too
+    holds: str = ""  # characters that all the text has; 0 stands for any digit
+    letters: bool = True  # the text may have letters
+    leading: str = ""  # marks that belong to the text when they touch its start
+    trailing: str = ""  # or its end
 
 
 class Opening(NamedTuple):
@@ -107,3 +115,12 @@ class Lexicon:
     notation: Notation = LOGIC
     tokenisation: str = "words"
     calculus: str = APPLICATION
+    shapes: Shapes = field(default_factory=Shapes)
+    refusals: list[str] = field(default_factory=list)  # sentences that get no answer
+    evidence: Evidence | None = None  # only a lexicon that was learned statistically has it
+
+    def tokeniser(self) -> Tokeniser:
+        """A mark is a word if it has an entry or a `skip` line."""
+        phrases = dict.fromkeys(entry.phrase for entry in self.entries)
+        alone = [words[0] for phrase in phrases if len(words := words_of(phrase)) == 1]
+        return Tokeniser(self.tokenisation, [*alone, *self.skips])

@@ -1,6 +1,6 @@
 """The grammar file: a lexicon as text, one statement a line. docs/grammar-files.md describes it for users.
 
-semgram grammar 1
+semgram grammar 2
 notation logic {"comma": ","}
 borders => (S\\NP)/NP {\\y x.next_to(x,y)} 1.5
 start S {\\x.x} 0
@@ -11,7 +11,8 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Any
@@ -21,6 +22,16 @@ from semgram.data.numbers import ANY_LANGUAGE, LANGUAGES
 from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
 from semgram.grammar.categories import Category, read_category
+from semgram.grammar.checks_file import (
+    FORMAT_1_NOTES,
+    idleness_from,
+    migrated_evidence,
+    shape_statements,
+    with_shape,
+    with_type,
+    without_defaults,
+)
+from semgram.grammar.evidence import TABLES, Evidence
 from semgram.grammar.lexicon import (
     APPLICATION,
     CALCULI,
@@ -44,7 +55,7 @@ from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquot
 from semgram.notations.logic import TOKEN
 from semgram.terms import Kind, Term
 
-VERSION = 1
+VERSION = 2
 _HEADER = re.compile(r"semgram grammar (\d+)")
 _SYMBOLS_PER_LINE = 100
 
@@ -56,7 +67,12 @@ _WEIGHT = rf"\s*+(?P<weight>(?>{NUMBER}))?"
 _TAIL = rf"\s*+(?P<term>\{{.*?\}}){_WEIGHT}"
 _STATEMENTS = {
     "usage": r"usage (?P<json>\[\[.*\]\])",
-    "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}",
+    "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}\s*+(?P<json>\{{.*\}})?",
+    "shape": r"shape\s++(?P<json>\{.*\})",
+    "type": r"type\s++(?P<json>\{.*\})",
+    "pair": rf"pair\s++(?P<phrase>{DOUBLE_QUOTED})\s*+(?P<term>\{{.*\}})",
+    "refuse": rf"refuse\s++(?P<phrase>{DOUBLE_QUOTED})",
+    "evidence": rf"evidence (?P<name>{'|'.join(TABLES)}) (?P<phrase>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})",
     "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
     "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
     "family": rf"family\s++{_FAMILY}\s*+(?P<term>\{{.*\}})",
@@ -96,8 +112,10 @@ def opening_line(opening: Opening) -> str:
     return f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" + f" {_json(style)}" * bool(style)
 
 
-def skip_line(word: str, weight: float) -> str:
-    return f"skip {quote(word) if ' ' in word else _phrase(word)} {weight!r}"
+def skip_line(word: str, lexicon: Lexicon) -> str:
+    line = f"skip {quote(word) if ' ' in word else _phrase(word)} {lexicon.skips[word]!r}"
+    idleness = lexicon.evidence.idle.get(word) if lexicon.evidence else None
+    return line if idleness is None else f"{line} {_json(without_defaults(idleness._asdict()))}"
 
 
 def rule_lines(lexicon: Lexicon) -> Iterator[str]:
@@ -106,7 +124,7 @@ def rule_lines(lexicon: Lexicon) -> Iterator[str]:
 
 
 def write_lexicon(lexicon: Lexicon) -> str:
-    members = defaultdict(list)
+    members, evidence = defaultdict(list), lexicon.evidence or Evidence()
     for symbol, family in lexicon.families.items():
         members[family].append(LOGIC.write(symbol))
     sections = {
@@ -120,11 +138,25 @@ def write_lexicon(lexicon: Lexicon) -> str:
             for start in range(0, len(symbols), _SYMBOLS_PER_LINE)
         ),
         "Families that take their fillers from the sentence": (opening_line(opening) for opening in lexicon.openings),
-        "Words that a parse may pass over": (skip_line(*skip) for skip in lexicon.skips.items()),
+        "Words that a parse may pass over, and where; {} is for best guesses only": (
+            skip_line(word, lexicon) for word in lexicon.skips
+        ),
+        "The shapes that a meaning may have": (
+            f"{kind} {_json(fields, is_sorted=False)}" for kind, fields in shape_statements(lexicon.shapes)
+        ),
+        "Sentences that get no answer": (f"refuse {quote(sentence)}" for sentence in lexicon.refusals),
+        "Training pairs that are answered although the weights doubt them": (
+            f"pair {quote(sentence)} {_tail(term, 0)}" for sentence, term in evidence.pairs.items()
+        ),
         "Meanings that show how the symbols combine, for `semgram export`": (
             f"meaning {_tail(term, 0)}" for term in lexicon.meanings
         ),
         "Settings": (f"set {name} {value!r}" for name, value in lexicon.settings.items()),
+        "What the training pairs lead one to expect of a sentence and its meaning": (
+            f"evidence {name} {quote(key)} {_json(row)}"
+            for name in TABLES
+            for key, row in getattr(evidence, name).items()
+        ),
         "Weights of words in context, and of arguments in their slots": (
             f"weights {relation} {quote(atom)} {_json(row)}"
             for (relation, atom), row in sorted(lexicon.features.items())
@@ -161,6 +193,8 @@ class _Reader:
         self.lexicon = Lexicon(starts=[])
         self.terms: dict[str, Term] = {}
         self.is_unfinished = False
+        self.version, self.evidence = VERSION, Evidence()
+        self.granted = set[str]()  # the words of `skip` lines without conditions
 
     def read(self, line: str) -> None:
         if weights := _WEIGHTS(line):  # nearly all the lines of a large file
@@ -172,9 +206,11 @@ class _Reader:
         if bare == "end":
             self.is_unfinished = False
         elif header := _HEADER.fullmatch(bare):
-            if header[1] != str(VERSION):
-                raise ReadError(f"the file has format version {header[1]}; this semgram reads {VERSION}, so upgrade it")
-            self.is_unfinished = True
+            if header[1] not in map(str, range(1, VERSION + 1)):
+                raise ReadError(
+                    f"the file has format version {header[1]}; this semgram reads up to {VERSION}, so upgrade it"
+                )
+            self.is_unfinished, self.version = True, int(header[1])
         else:
             for kind, pattern in _PATTERNS.items():
                 if match := pattern.fullmatch(line):
@@ -194,6 +230,9 @@ class _Reader:
             if sizes[frame.family] > MAX_FRAMES:
                 raise ReadError(f"the family {_family(frame.family)} has more than {MAX_FRAMES} frames")
         lexicon.starts = lexicon.starts or [Start("S")]
+        evidence = migrated_evidence(lexicon) if self.version == 1 else None
+        if evidence or self.evidence != Evidence():
+            lexicon.evidence = evidence or self.evidence
         return lexicon
 
     def _add(self, kind: str, match: re.Match[str]) -> None:
@@ -221,7 +260,17 @@ class _Reader:
             case "open":
                 lexicon.openings.append(Opening(family, match["accepts"], weight, _style(match)))
             case "skip":
-                lexicon.skips[phrase] = weight
+                self._add_skip(phrase, weight, match)
+            case "shape":
+                lexicon.shapes = with_shape(lexicon.shapes, _value(match))
+            case "type":
+                lexicon.shapes = with_type(lexicon.shapes, _value(match))
+            case "pair":
+                self.evidence.pairs[phrase] = self._term(match)
+            case "refuse":
+                lexicon.refusals.append(phrase)
+            case "evidence":
+                getattr(self.evidence, match["name"])[phrase] = _weights(match)
             case "set":
                 lexicon.settings[match["name"]] = weight
             case "tokenisation":
@@ -232,6 +281,15 @@ class _Reader:
                 self._add_usage(match)
             case "notation":
                 self._set_notation(match)
+
+    def _add_skip(self, word: str, weight: float, match: re.Match[str]) -> None:
+        """A line without conditions is the user's, and wins over a learned one wherever it stands."""
+        if not match["json"]:
+            self.lexicon.skips[word] = weight
+            self.granted.add(word)
+            self.evidence.idle.pop(word, None)
+        elif word not in self.granted:
+            self.lexicon.skips[word], self.evidence.idle[word] = weight, idleness_from(_value(match))
 
     def _term(self, match: re.Match[str]) -> Term:
         text = match["term"]
@@ -259,14 +317,12 @@ class _Reader:
         self.lexicon.notation = kind(**conventions)
 
     def _add_weights(self, match: re.Match[str]) -> None:
-        row = _value(match)
-        if match["relation"] not in RELATION_NUMBERS and match["relation"] not in NOTES:
+        notes = NOTES + FORMAT_1_NOTES * (self.version == 1)
+        if match["relation"] not in RELATION_NUMBERS and match["relation"] not in notes:
             raise ReadError(
                 f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
             )
-        if not _are_weights(row.values()):
-            raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
-        self.lexicon.features[match["relation"], unquote(match["atom"])] = row
+        self.lexicon.features[match["relation"], unquote(match["atom"])] = _weights(match)
 
     def _add_usage(self, match: re.Match[str]) -> None:
         for row in _value(match):
@@ -277,11 +333,12 @@ class _Reader:
                     raise ReadError("expected strings and then a count", Place(column=match.start("json") + 1))
 
 
-def _are_weights(values: Iterable[Any]) -> bool:
-    try:
-        return bool(sum(map(abs, values)) < 1e9)
-    except (TypeError, OverflowError):
-        return False
+def _weights(match: re.Match[str]) -> dict[str, float]:
+    row: dict[str, float] = _value(match)
+    with suppress(TypeError, OverflowError):
+        if sum(map(abs, row.values())) < 1e9:
+            return row
+    raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
 
 
 def _fault_in(line: str) -> ReadError:
@@ -320,9 +377,9 @@ def _value(match: re.Match[str]) -> Any:
         raise ReadError(f"malformed JSON: {error}", Place(column=match.start("json") + 1)) from None
 
 
-def _json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True)
-    return text if text.isprintable() else json.dumps(value, sort_keys=True)
+def _json(value: object, is_sorted: bool = True) -> str:
+    text = json.dumps(value, ensure_ascii=False, sort_keys=is_sorted)
+    return text if text.isprintable() else json.dumps(value, sort_keys=is_sorted)
 
 
 def _unquoted(text: str) -> str:

@@ -66,5 +66,5 @@ RELATION_NAMES = [
 RELATION_NUMBERS = {name: number for number, name in enumerate(RELATION_NAMES)}
 
 # These are stored like weights, but the chart does not add them up: what rare and unknown words may mean
-# (parsing/offers.py), the roles that features see through (outline.py), and what to expect of a sentence (trust.py).
-NOTES = ("rare", "vague", "wrapper", "follows", "expected", "implies")
+# (parsing/offers.py), and the roles that features see through (outline.py).
+NOTES = ("rare", "vague", "wrapper")

@@ -33,7 +33,7 @@ def function_type(argument: Type, result: Type) -> Type:
 
 PREDICATE = function_type(ENTITY, TRUTH)
 _CONNECTIVE = function_type(TRUTH, function_type(TRUTH, TRUTH))
-_LOGICAL = {constant("-"): function_type(TRUTH, TRUTH), constant("->"): _CONNECTIVE, constant("<->"): _CONNECTIVE}
+CONNECTIVES = {constant("-"): function_type(TRUTH, TRUTH), constant("->"): _CONNECTIVE, constant("<->"): _CONNECTIVE}
 _EQUALS, _IOTA, _QUANTIFIERS = constant("="), quantifier("iota"), (quantifier("exists"), quantifier("all"))
 
 
@@ -142,7 +142,7 @@ class Typing:
             return function_type(function_type(any_type, TRUTH), any_type if head is _IOTA else TRUTH)
         if head.kind in (Kind.NUMBER, Kind.STRING):
             return ENTITY
-        type_ = _LOGICAL.get(head) or resolve(
+        type_ = CONNECTIVES.get(head) or resolve(
             self._constants.setdefault((head, len(term.arguments)), any_type), self._known
         )
         self._open.update(variables_in(type_))

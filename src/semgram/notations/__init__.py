@@ -31,7 +31,7 @@ def choose_notation(texts: Sequence[str], name: str | None = None, unordered: Se
     if name is not None and name not in NOTATIONS:
         raise SemgramError(f"there is no notation {name!r}; choose from {', '.join(NOTATIONS)}")
     varied = _varied(texts)
-    return NOTATIONS[name or _best_reader(varied)](tuple(unordered)).styled_like(varied)
+    return NOTATIONS[name or _best_reader(varied)](tuple(unordered)).styled_like(varied).fitted_to(texts)
 
 
 def _varied(texts: Sequence[str]) -> list[str]:

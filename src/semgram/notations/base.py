@@ -63,6 +63,14 @@ class Notation(ABC):
         """This notation with the spacing, quoting and spelling that the texts use."""
         return self
 
+    def fitted_to(self, texts: Sequence[str]) -> Self:
+        """This notation with the conventions that only all the texts, and no sample of them, can show."""
+        return self
+
+    def key_of(self, label: str) -> str:
+        """The name that a role is written with."""
+        return label
+
     @abstractmethod
     def _read(self, text: str) -> Term: ...
 

@@ -18,7 +18,15 @@ ATOM_BITS = 18
 PADDING = 3  # tokens on each side of a sentence
 WINDOW = 3
 
-TOKEN = record(word="i4", stem="i4", ending="i4", skip_kind="i4", mark="i4", skip="f8")  # the mark is any before it
+TOKEN = record(
+    word="i4",
+    stem="i4",
+    ending="i4",
+    skip_kind="i4",
+    mark="i4",  # any that stands before it
+    continues_number="?",  # as the V of 9V does, so no text starts here
+    skip="f8",
+)
 SLOT = record(
     template="i4",
     shape="i4",

@@ -10,6 +10,7 @@ import numpy as np
 
 from semgram.data.tokens import Token
 from semgram.grammar.lexicon import MAX_FRAMES, NUMBER, TEXT, WORD, Name, Opening
+from semgram.grammar.openings import fits_pattern, has_pattern, with_marks
 from semgram.grammar.spelling import STEM_LENGTH
 from semgram.parsing.forest import NONE
 from semgram.parsing.kernel import Array
@@ -56,7 +57,9 @@ class Offers:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.tables, self.lexicon = vocabulary, vocabulary.tables, vocabulary.lexicon
         self._numbers = self._copies(vocabulary.openings[NUMBER].values())
-        self._anywhere = self._copies(vocabulary.openings[TEXT].values(), is_spread=True)
+        texts = vocabulary.openings[TEXT].values()
+        self._anywhere = self._copies([each for each in texts if not has_pattern(each.style)], is_spread=True)
+        self._patterned = [each for each in texts if has_pattern(each.style)]
         self._rules = self._bundle(
             [*_in_offers(START, self.tables.start_rows), *_in_offers(RULE, self.tables.rule_rows)]
         )
@@ -72,7 +75,7 @@ class Offers:
         words, vocabulary = tuple([token.word for token in tokens]), self.vocabulary
         placed = [(0, 0, self._anywhere), (0, 0, self._rules), *self._phrases(words, forgotten)]
         placed += [(start, end, self._numbers) for start, end, _ in vocabulary.numbers(words)]
-        for start, end, family in given:
+        for start, end, family in dict.fromkeys([*given, *self._matches(text, tokens)]):
             is_listed = any(name.family == family for name in vocabulary.listed(words[start:end], forgotten))
             if family in vocabulary.openings[TEXT] and not is_listed:
                 placed.append((start, end, self._copies([vocabulary.openings[TEXT][family]])))
@@ -82,6 +85,15 @@ class Offers:
         offers["end"] = [end for _, end, bundle in placed for _ in bundle.offers]
         origins = [offer for _, _, bundle in placed for offer in bundle.offers]
         return Sentence(vocabulary.encode(text, tokens, forgotten), offers, origins)
+
+    def _matches(self, text: str, tokens: Sequence[Token]) -> Iterator[Mention]:
+        """The spans that fit the patterns of the open families that have one."""
+        for opening in self._patterned:
+            for first, token in enumerate(tokens):
+                for last in range(first, min(first + opening.style.longest, len(tokens))):
+                    start, end = with_marks(opening.style, text, token.start, tokens[last].end)
+                    if fits_pattern(opening.style, text[start:end]):
+                        yield first, last + 1, opening.family
 
     def _phrases(self, words: Words, forgotten: Collection[str]) -> Iterator[tuple[int, int, Bundle]]:
         vocabulary = self.vocabulary

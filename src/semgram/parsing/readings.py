@@ -36,6 +36,7 @@ class Leaf(NamedTuple):
     start: int
     end: int
     offer: Offer
+    filler: Term | None  # of its frame
 
 
 @dataclass(slots=True)
@@ -80,9 +81,13 @@ def only_tree(steps: list[Step], score: float, leaf_of: Callable[[int, int, int,
 
 
 def ranked_trees(
-    edges: list[Edge], best_scores: list[float], root: int, leaf_of: Callable[[int], Leaf]
+    edges: list[Edge],
+    best_scores: list[float],
+    root: int,
+    leaf_of: Callable[[int], Leaf],
+    admits: Callable[[Term], bool] = bool,
 ) -> Iterator[Tree]:
-    """The best derivation of each meaning of a node."""
+    """The best derivation of each meaning of a node. No phrase has a meaning that `admits` rules out."""
     incoming = defaultdict(list)
     for edge in edges:
         incoming[edge[0]].append(edge)
@@ -108,7 +113,8 @@ def ranked_trees(
             tree = tree_of(edge, left, right)
             if tree and tree.meaning() not in meanings:
                 meanings.add(tree.meaning())
-                yield tree
+                if admits(tree.meaning()):
+                    yield tree
             # Each pair of ranks is reached in one way only.
             for ranks in [(left, right + 1), *[(left + 1, 0)] * (right == 0)] if edge[3] == NONE else ():
                 if following := tree_of(edge, *ranks):

@@ -17,6 +17,15 @@ class Span(NamedTuple):
     end: int
 
 
+class Guess(NamedTuple):
+    """A word of the sentence, and the word or symbol that it was taken for."""
+
+    text: str
+    start: int
+    end: int
+    taken_for: str
+
+
 @dataclass(frozen=True)
 class Reading:
     """One meaning of a sentence."""
@@ -27,6 +36,7 @@ class Reading:
     derive: Callable[[], Derivation] = field(repr=False, compare=False)
     skipped: tuple[Span, ...] = ()
     copied: tuple[Span, ...] = ()  # open text and numbers
+    guesses: tuple[Guess, ...] = ()
 
     @cached_property
     def derivation(self) -> Derivation:

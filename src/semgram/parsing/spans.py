@@ -88,6 +88,7 @@ def _find_paths(
         for position in range(length + 1):
             border = borders[number, position]
             border.opening = opening_score(weights, tokens, offer, position, 0.0)
+            border.opening += IMPOSSIBLE * tokens[position + PADDING].continues_number
             border.closing = closing_score(weights, tokens, offer, position, 0.0)
             border.inside, border.length = inside, length_score(weights, offer, position, 0.0)
             inside += inside_score(weights, tokens, offer, position, 0.0)

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from semgram.data.tokens import Token, is_punctuation, tokenise, words_of
+from semgram.data.tokens import Token
 from semgram.errors import LimitError, SemgramError, WriteError
 from semgram.grammar.agreement import is_plain
 from semgram.grammar.expansion import implied_entries
@@ -47,10 +47,10 @@ class SymbolicParser:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         entries = [*lexicon.entries, *implied_entries(lexicon)]
-        self._marks = {words[0] for entry in entries if len(words := words_of(entry.phrase)) == 1}
+        self._tokeniser = replace(lexicon, entries=entries).tokeniser()
         self._entries: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         for entry in entries:
-            self._entries[tuple([token.word for token in self._tokens(entry.phrase)])].append(entry)
+            self._entries[self._tokeniser.words(entry.phrase)].append(entry)
         self._words, self._longest = set(chain(*self._entries)), max(map(len, self._entries), default=0)
 
     def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Result:
@@ -65,7 +65,7 @@ class SymbolicParser:
         if len(text) > MAX_SENTENCE_CHARACTERS:
             raise LimitError(f"the sentence is longer than {MAX_SENTENCE_CHARACTERS:,} characters")
         tokens, skipped = list[Token](), list[Span]()
-        for token in self._tokens(text):
+        for token in self._tokeniser.tokens(text):
             if token.word in self._words or token.word not in self.lexicon.skips:
                 tokens.append(token)
             else:
@@ -108,10 +108,6 @@ class SymbolicParser:
                 if phrase.category == start.category:
                     root.add(START, 0, length, Step(START, start.term, (phrase,), start.weight))
         return Ranking(budget).proofs(root[START]) if root else iter(())
-
-    def _tokens(self, text: str) -> list[Token]:
-        tokens = tokenise(text, self.lexicon.tokenisation)
-        return [token for token in tokens if token.word in self._marks or not is_punctuation(token.word)]
 
     def _leaves(self, words: tuple[str, ...]) -> Iterator[Phrase]:
         for start in range(len(words)):

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from semgram.data.numbers import NumberSpan, number_spans
-from semgram.data.tokens import Token, is_punctuation, tokenise, words_of
+from semgram.data.tokens import Token, is_unspaced
+from semgram.grammar.evidence import EDGE
 from semgram.grammar.lexicon import NUMBER, OPENINGS, TEXT, WORD, Name, Opening
 from semgram.grammar.spelling import STEM_LENGTH, SymbolIndex, WordIndex
 from semgram.parsing.features import PADDING, TOKEN
@@ -17,7 +18,7 @@ from semgram.terms import Term
 
 Words = tuple[str, ...]
 
-UNKNOWN, EDGE = "<unknown>", "<edge>"
+UNKNOWN = "<unknown>"
 # Short words are often one letter apart by chance. That does most harm where any new word may be a meaning.
 _SHORTEST_SLIP, _SHORTEST_OPEN_SLIP = 4, 6
 
@@ -27,8 +28,7 @@ class Vocabulary:
         self.tables, self.lexicon = tables, tables.lexicon
         # Only learning numbers new atoms; in parsing they have no weights.
         self.atom: Callable[[str], int] = tables.atoms.__getitem__ if is_learning else lambda a: tables.atoms.get(a, 0)
-        alone = [words[0] for phrase in tables.lexemes if len(words := words_of(phrase)) == 1]
-        self._marks = {word for word in (*alone, *self.lexicon.skips) if is_punctuation(word)}
+        self.tokeniser = self.lexicon.tokeniser()
         self.phrases: dict[Words, list[str]] = defaultdict(list)
         self.names: dict[Words, list[Name]] = defaultdict(list)
         self.longest: dict[str, int] = defaultdict(int)  # of the phrases that start with a word
@@ -44,10 +44,6 @@ class Vocabulary:
         self._edge = self._token(EDGE, EDGE, "", 0.0) * PADDING
         self._word_token = lru_cache(maxsize=1 << 14)(self._describe)
         self._intended = lru_cache(maxsize=1 << 12)(self._correct)
-
-    def tokens(self, text: str) -> list[Token]:
-        tokens = tokenise(text, self.lexicon.tokenisation)
-        return [token for token in tokens if token.word in self._marks or not is_punctuation(token.word)]
 
     def corrected(self, tokens: list[Token]) -> list[Token]:
         """The tokens with each misspelt word replaced by the one known word that it is a slip for."""
@@ -72,12 +68,32 @@ class Vocabulary:
         is_whole = not any(word in forgotten for word in words)
         return [name for name in self.names.get(words, ()) if is_whole or name.family not in self.openings[TEXT]]
 
+    def in_longer_names(self, words: Words) -> dict[int, str]:
+        """The positions in each listed name that holds a shorter one with another meaning, and that name."""
+        spans = {
+            (start, end): {name.filler for name in self.names[words[start:end]]}
+            for start, word in enumerate(words)
+            for end in range(start + 1, min(start + self.longest.get(word, 0), len(words)) + 1)
+            if words[start:end] in self.names
+        }
+        return {
+            position: " ".join(words[start:end])
+            for (start, end), meanings in spans.items()
+            for (first, last), inner in (spans.items() if end - start > 1 else ())
+            if start <= first and last <= end and meanings.isdisjoint(inner)
+            for position in (*range(start, first), *range(last, end))
+        }
+
     def encode(self, text: str, tokens: Sequence[Token], forgotten: Collection[str]) -> Array:
         rows = [self._word_token(token.word, token.word in forgotten) for token in tokens]
         encoded = np.frombuffer(bytearray().join([self._edge, *rows, self._edge]), TOKEN)
         for position in range(1, len(tokens)) if self.openings[TEXT] else ():
-            if mark := text[tokens[position - 1].end : tokens[position].start].strip():
+            before, token = tokens[position - 1], tokens[position]
+            gap = text[before.end : token.start]
+            if mark := gap.strip():
                 encoded["mark"][position + PADDING] = self.atom(mark[0])
+            if before.word[-1].isdecimal() and before.word[0] in "-.0123456789" and gap == mark:
+                encoded["continues_number"][position + PADDING] = not is_unspaced(token.word)
         return encoded
 
     @cached_property
@@ -89,14 +105,7 @@ class Vocabulary:
         return SymbolIndex(self.lexicon.families)
 
     def _register(self, phrase: str) -> Words:
-        words = tuple(
-            [
-                word
-                for word in words_of(phrase, self.lexicon.tokenisation)
-                if word in self._marks or not is_punctuation(word)
-            ]
-        )
-        if words:
+        if words := self.tokeniser.words(phrase):
             self.longest[words[0]] = max(self.longest[words[0]], len(words))
             self.words |= dict.fromkeys(words)
         return words
@@ -128,4 +137,4 @@ class Vocabulary:
         return self._token(stem if is_number else word, stem, f"{'name' * bool(names)}{int(skip)}", skip, word[-2:])
 
     def _token(self, word: str, stem: str, kind: str, skip: float, ending: str = "") -> bytes:
-        return np.array([(*map(self.atom, (word, stem, ending, kind)), 0, skip)], TOKEN).tobytes()
+        return np.array([(*map(self.atom, (word, stem, ending, kind)), 0, False, skip)], TOKEN).tobytes()

@@ -6,21 +6,25 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress, islice
 
-from semgram.data.tokens import choose_tokenisation, plain_words
+from semgram.data.tokens import Tokeniser
 from semgram.errors import LearningError
+from semgram.grammar.evidence import Evidence, Idleness
 from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.names import name_of
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.statistical.anatomy import dissect
 from semgram.learning.statistical.association import END, Pair
-from semgram.learning.statistical.expectations import add_expectations
+from semgram.learning.statistical.audit import audit
 from semgram.learning.statistical.factoring import factor
 from semgram.learning.statistical.mentions import Case, Mentions, Unit, Words
 from semgram.learning.statistical.room import MAX_UNITS
 from semgram.learning.statistical.selection import select
+from semgram.learning.statistical.shapes import infer_shapes
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.weighing import weigh
+from semgram.learning.statistical.words import fit_tokeniser
 from semgram.parallel import parallel_map
+from semgram.parsing.account import Account
 from semgram.parsing.kernel import Array
 from semgram.parsing.parser import Parser
 from semgram.terms import Kind, Term
@@ -38,13 +42,17 @@ _TOLERATED = 0.0005
 
 
 def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:
-    tokenisation = choose_tokenisation([example.sentence for example in corpus.examples])
+    tokeniser = fit_tokeniser(corpus.examples, corpus.names)
     alike: dict[tuple[Words, Term], list[Example]] = {}
     for example in corpus.examples:
-        alike.setdefault((plain_words(example.sentence, tokenisation), example.term), []).append(example)
+        alike.setdefault((tokeniser.words(example.sentence), example.term), []).append(example)
     examples = {Case(words, term, found[0].sentence): found for (words, term), found in alike.items()}
-    course = _Course(corpus, list(examples), tokenisation, progress or (lambda stage, share: None), jobs)
-    lexicon, wrong = course.run()
+    course = _Course(corpus, list(examples), tokeniser, progress or (lambda stage, share: None), jobs)
+    lexicon, unseen = course.run(), [case for case in examples if case not in course.taken]
+    readings, refusals = {case: course.readings[case] for case in examples}, [each.sentence for each in corpus.refusals]
+    lexicon, wrong = audit(
+        lexicon, readings, dict.fromkeys(unseen), course.suspects, refusals, course.mentions.language
+    )
     wrong = (wrong | course.suspects) - course.set_aside
     unexplained, set_aside = (
         [e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside)
@@ -53,22 +61,24 @@ def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 
 
 
 class _Course:
-    def __init__(self, corpus: Corpus, cases: list[Case], tokenisation: str, progress: Progress, jobs: int) -> None:
+    def __init__(self, corpus: Corpus, cases: list[Case], tokeniser: Tokeniser, progress: Progress, jobs: int) -> None:
         self.cases, self.notation, self.progress, self.jobs = cases, corpus.notation, progress, jobs
         self.names, sample = [name_of(row) for row in corpus.names], cases[:: len(cases) // _SURVEYED + 1]
-        self.mentions = Mentions(self.names, sample, tokenisation)
+        self.mentions = Mentions(self.names, sample, tokeniser)
         self.sorts = Sorts([case.term for case in sample], self.mentions)
+        self.shapes = infer_shapes([case.term for case in cases])
         self.is_flat = all(token.is_symbol for case in sample for token in case.term.members(Kind.SEQUENCE))
         self.pairs, self.taken, self.set_aside = list[Pair](), dict[Case, None](), set[Case]()
         self.known: Array | None = None
         self.words, self.suspects = Counter[str](), set[Case]()
+        self.readings: dict[Case, Account | None] = {}  # by the latest lexicon
 
-    def run(self) -> tuple[Lexicon, set[Case]]:
-        """The lexicon, and the cases that it gets wrong."""
+    def run(self) -> Lexicon:
+        """The lexicon, which has read every case."""
         if len(self.cases) <= _SMALL:
             self._take(self.cases)
             lexicon = self._learn(0, 0.9)
-            return lexicon, set(self._errors(lexicon, self.cases))
+            return self._read_rest(lexicon)
         rest = random.Random(0).sample(self.cases, len(self.cases))
         easiest = sorted(rest, key=lambda case: len(case.words) + case.term.size)
         self._take(easiest[:_EASIEST] + rest[:_SAMPLE])
@@ -85,7 +95,11 @@ class _Course:
             is_noisy = len(wrong) > _NOISY * checked and not self.is_flat
             self._take(rest[: _MOST - len(self.taken)] if is_noisy else wrong)
             rest = rest[checked:] + rest[:checked]
-        return lexicon, {*wrong, *self._errors(lexicon, list(self.taken))}
+        return self._read_rest(lexicon)
+
+    def _read_rest(self, lexicon: Lexicon) -> Lexicon:
+        list(self._errors(lexicon, [case for case in self.cases if case not in self.readings]))
+        return lexicon
 
     def _take(self, cases: Sequence[Case]) -> None:
         for case in cases:
@@ -114,26 +128,30 @@ class _Course:
         known = self.known if len(self.pairs) > _SMALL else None
         selection = select(self.pairs, self.mentions.family_of, self.is_flat, known, self._jobs_for(self.pairs))
         factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
-        factored.lexicon.notation, factored.lexicon.tokenisation = self.notation, self.mentions.tokenisation
+        lexicon, tokeniser = factored.lexicon, self.mentions.tokeniser
+        lexicon.notation, lexicon.tokenisation, lexicon.shapes = self.notation, tokeniser.tokenisation, self.shapes
+        lexicon.skips |= dict.fromkeys(sorted(tokeniser.kept - lexicon.skips.keys()), lexicon.settings["skip-known"])
         self.suspects = {
             Case(pair.words, pair.term, pair.sentence) for pair in compress(self.pairs, selection.is_suspect)
         }
         lexicon = weigh(
             self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3)
         )
-        add_expectations(lexicon, self.pairs)
+        lexicon.evidence, self.readings = Evidence(dict.fromkeys(lexicon.skips, Idleness(free=True, opens=True))), {}
         self.progress("checking", done + share)
         return lexicon
 
     def _errors(self, lexicon: Lexicon, cases: Sequence[Case]) -> Iterator[Case]:
-        marks = parallel_map(partial(_is_right, Parser(lexicon)), cases, self._jobs_for(cases), 250)
-        return (case for case, is_right in zip(cases, marks, strict=True) if not is_right)
+        accounts = parallel_map(partial(_account_of, Parser(lexicon)), cases, self._jobs_for(cases), 250)
+        for case, account in zip(cases, accounts, strict=True):
+            self.readings[case] = account
+            if not (account and self.notation.agree(account.term, case.term)):
+                yield case
 
     def _jobs_for(self, work: Sequence[object]) -> int:
         return self.jobs if len(work) >= _WORTH_WORKERS else 1
 
 
-def _is_right(parser: Parser, case: Case) -> bool:
-    agree = parser.lexicon.notation.agree
-    # The best derivation's meaning may be one that the notation cannot write; parsing passes over those.
-    return agree(parser.best_term(case.sentence), case.term) or agree(parser.parse(case.sentence, 1, 0).term, case.term)
+def _account_of(parser: Parser, case: Case) -> Account | None:
+    verdict = parser.verdict(case.sentence)
+    return verdict.account if verdict else None

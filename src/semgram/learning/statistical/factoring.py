@@ -13,7 +13,8 @@ from semgram.learning.statistical.families import RARE, Families
 from semgram.learning.statistical.selection import Selection
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.tally import Tally, Template, weight_of
-from semgram.terms import Term, fill
+from semgram.terms import LIST, Term, fill
+from semgram.terms.parts import symbols_in
 
 _VAGUE_KEYS = 6
 _NEVER_SKIPPED = 1.5  # training seldom tries to skip such a word, so its cost has to start high
@@ -28,27 +29,30 @@ class Factored:
 
 def factor(pairs: Sequence[Pair], selection: Selection, sorts: Sorts, names: Sequence[Name]) -> Factored:
     tally = Tally(pairs, selection, sorts)
-    lexicon = Lexicon(starts=[], openings=list(sorts.mentions.openings.values()))
+    mentions = sorts.mentions
+    lexicon = Lexicon(
+        starts=[], openings=[each for each in mentions.openings.values() if each.family not in mentions.fixed]
+    )
     lexicon.features["wrapper", "1"] = {role.label: 1 for role in sorts.required}
     families = Families(lexicon, tally)
-    families.add_named([*(name.family for name in names), *sorts.mentions.openings])
+    families.add_named([*(name.family for name in names), *mentions.openings])
     families.add_symbols(pairs)
     _add_skips(lexicon, tally, families.add_unknown())
-    _add_rules(lexicon, tally)
+    _add_rules(lexicon, tally, sorts.required)
     _add_entries(lexicon, tally, families)
     _add_names(lexicon, tally, names)
     _add_guesses(lexicon, tally)
     return Factored(lexicon, {found: fingerprint for fingerprint, found in tally.templates.items()}, tally.words)
 
 
-def _add_rules(lexicon: Lexicon, tally: Tally) -> None:
-    """The starts, and the rules that more than one pair needs."""
+def _add_rules(lexicon: Lexicon, tally: Tally, wrappers: Sequence[Term]) -> None:
+    """The starts, and the rules that more than one pair needs or that only put phrases together."""
     for fingerprint, count in (tally.starts + tally.rules).most_common():
         category, term = tally.templates[fingerprint]
         assert isinstance(category, Slash)
         if fingerprint in tally.starts:
             lexicon.starts.append(Start(category.argument, term, weight_of(count / tally.starts.total())))
-        elif count > 1:
+        elif count > 1 or symbols_in(term) <= {LIST, *wrappers}:
             lexicon.rules.append(Rule(category.argument, category.result, term, weight_of(count / (count + 50))))
 
 
@@ -82,7 +86,7 @@ def _add_skips(lexicon: Lexicon, tally: Tally, words_are_constants: bool) -> Non
     for word, count in sorted(tally.words.items()):
         if idle := count - tally.anchored[word]:
             lexicon.skips[word] = math.log((idle + 0.3) / (count + 1))
-        elif not count == tally.copied[word] == 1:
+        elif not count == tally.copied[word] == 1 or word in tally.mentions.tokeniser.kept:
             lexicon.skips[word] = (1 if tally.copied[word] else _NEVER_SKIPPED) * math.log(doubt / (count + 1))
 
 

@@ -60,7 +60,9 @@ class Lessons:
 
     def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> Lesson:
         mentions = [(unit.start, unit.end, unit.family) for unit in pair.units if unit.is_copy]
-        sentence = self.offers.encode(pair.sentence, self.offers.vocabulary.tokens(pair.sentence), forgotten, mentions)
+        sentence = self.offers.encode(
+            pair.sentence, self.offers.vocabulary.tokeniser.tokens(pair.sentence), forgotten, mentions
+        )
         by_span = defaultdict[Span, list[tuple[int, Offer]]](list)
         for number, (start, end, longest) in enumerate(sentence.offers[["start", "end", "longest"]].tolist()):
             by_span[start, end] += [] if longest else [(number, sentence.origins[number])]

@@ -7,12 +7,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from semgram.data.numbers import choose_language, number_spans
-from semgram.data.tokens import plain_words
+from semgram.data.tokens import Tokeniser, is_punctuation
 from semgram.grammar.lexicon import NUMBER, TEXT, Name, Opening, Style
-from semgram.grammar.openings import case_of
+from semgram.grammar.openings import case_of, characters_in, is_bracket
 from semgram.grammar.spelling import type_of
 from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.terms import Kind, Term
@@ -24,6 +25,8 @@ Span = tuple[int, int]
 _COPIED = 0.5  # the share of a slot's values that must be in their sentences for the slot to be open
 _VALUES = 3  # a slot with fewer, such as on and off, is closed
 _FREE = 0.25  # if more of its values than this are seen once, a slot holds free text rather than known things
+_FIXED, _FIXED_VALUES = 0.05, 20  # with fewer seen once than this, and few in all, it takes no others
+_PATTERN_VALUES = 4  # what so many different values all have, the next will have too
 _OPEN_WEIGHT = -1.0
 
 
@@ -45,15 +48,16 @@ class Unit(NamedTuple):
 
 
 class Mentions:
-    def __init__(self, names: Sequence[Name], cases: Sequence[Case], tokenisation: str) -> None:
-        self.tokenisation, self.language = tokenisation, choose_language(case[:2] for case in cases)
+    def __init__(self, names: Sequence[Name], cases: Sequence[Case], tokeniser: Tokeniser) -> None:
+        self.tokeniser, self.language = tokeniser, choose_language(case[:2] for case in cases)
         self.family_of: dict[Term, str] = {}  # of names
         self._names: dict[Term, dict[Words, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in names:
             self.family_of.setdefault(name.filler, name.family)
-            self._names[name.filler][plain_words(name.phrase, tokenisation)].append(name.family)
+            self._names[name.filler][tokeniser.words(name.phrase)].append(name.family)
         self.openings: dict[str, Opening] = {}
         self.values: list[Name] = []  # the known things of open families, which keep their spelling however typed
+        self.fixed: set[str] = set()  # the families among `openings` that take only their known things
         self._fits: Counter[tuple[str, Slot]] = Counter()
         self._leaves: dict[Term, list[tuple[Term, Slot]]] = {}
         self._phrases: dict[Term, Words] = {}
@@ -116,13 +120,13 @@ class Mentions:
 
     def _phrase(self, value: Term) -> Words:
         if value not in self._phrases:
-            self._phrases[value] = plain_words(_stem(value).replace("_", " "), self.tokenisation)
+            self._phrases[value] = self.tokeniser.words(_stem(value).replace("_", " "))
         return self._phrases[value]
 
     def _survey(self, cases: Sequence[Case]) -> None:
         """Count which families fill which slots, and open the slots whose values are mostly copied."""
         totals, copied = Counter[str](), defaultdict[str, Counter[Term]](Counter)
-        recased = Counter[str]()
+        recased, sentences = Counter[str](), defaultdict[str, list[tuple[str, str]]](list)
         for words, term, sentence in cases:
             for part, slot in self.parts(term):
                 if part in self._names:
@@ -134,15 +138,19 @@ class Mentions:
                     totals[family] += 1
                     if self._copies(words, part):
                         copied[family][part] += 1
+                        sentences[family].append((part.label, sentence))
                         recased[family] += part.label not in sentence and part.label.lower() in sentence.lower()
         for family, values in copied.items():
             if values.total() > _COPIED * totals[family]:
-                self._open(family, values, recased[family] > 0.05 * values.total())
+                self._open(family, values, recased[family] > 0.05 * values.total(), sentences[family])
+        self._fix({family: copied[family] for family, opening in self.openings.items() if opening.accepts == TEXT})
 
-    def _open(self, family: str, values: Counter[Term], is_recased: bool) -> None:
+    def _open(self, family: str, values: Counter[Term], is_recased: bool, uses: list[tuple[str, str]]) -> None:
+        """`uses` has each value's text with its sentence."""
         first, phrases = next(iter(values)), {self._phrase(value) for value in values}
         if first.kind is Kind.NUMBER:
-            self.openings[family] = Opening(family, NUMBER, 0.0, Style(language=self.language))
+            style = Style(language=self.language, floats=all("." in value.label for value in values))
+            self.openings[family] = Opening(family, NUMBER, 0.0, style)
             return
         is_constant, longest = first.kind is Kind.CONSTANT, max(map(len, phrases))
         # Constants of one word need no opening: an unknown word may be any kind of constant.
@@ -155,12 +163,45 @@ class Mentions:
         if any("_" in stem for stem in stems) and not any(" " in stem for stem in stems):
             style = style._replace(space="_")
         style = style._replace(constant=is_constant, suffix=first.label.removeprefix(stems[0]))
+        style = style._replace(leading=_edge_marks(uses, 0), trailing=_edge_marks(uses, -1))
+        if len(phrases) >= _PATTERN_VALUES and not is_constant:
+            held = set.intersection(*map(characters_in, stems)) - {style.space}
+            style = style._replace(holds="".join(sorted(held)), letters=any(map(str.isalpha, "".join(stems))))
         self.openings[family] = Opening(family, TEXT, _OPEN_WEIGHT, style)
-        is_free = sum(count == 1 for count in values.values()) > _FREE * values.total() or len(phrases) < len(values)
-        if style.space != " " or not is_free:
-            for value, count in values.items():
-                phrase = _stem(value).replace("_", " ")
-                self.values.append(Name(phrase, family, value, 0.5 * math.log(count / (count + 1))))
+
+    def _fix(self, slots: dict[str, Counter[Term]]) -> None:
+        """List the known things of each slot of text, and find the slots that take no others.
+
+        Such a slot seldom has a new value, or has only those of one that does. It then takes all of that one's.
+        """
+        # A listed name is found by its words, so it cannot tell `a` from `.a`.
+        plain = {family: own for family, own in slots.items() if len(set(map(self._phrase, own))) == len(own)}
+        settled = [own for own in plain.values() if _novelty(own) <= _FIXED and len(own) <= _FIXED_VALUES]
+        for family, own in slots.items():
+            style, wider = self.openings[family].style, [other for other in settled if own.keys() <= other.keys()]
+            if wider:
+                self.fixed.add(family)
+            is_known = family in plain and _novelty(own) <= _FREE and not style.leading
+            for value in dict.fromkeys(chain(own, *wider)) if wider or is_known or style.space != " " else ():
+                count = max(own[value], 0.5)
+                self.values.append(
+                    Name(_stem(value).replace("_", " "), family, value, 0.5 * math.log(count / (count + 1)))
+                )
+
+
+def _novelty(values: Counter[Term]) -> float:
+    """Good and Turing's estimate of the chance that the next value is a new one."""
+    return sum(count == 1 for count in values.values()) / values.total()
+
+
+def _edge_marks(uses: list[tuple[str, str]], side: int) -> str:
+    """The marks that values have at one end (0 or -1) more often than sentences have them just outside it."""
+    kept, left = Counter[str](), Counter[str]()
+    for value, sentence in uses:
+        kept.update(set(takewhile(is_punctuation, value[::-1] if side else value)))
+        if (at := sentence.casefold().find(value.casefold())) >= 0:
+            left.update(sentence[at + len(value) :][:1] if side else sentence[:at][-1:])
+    return "".join(sorted(mark for mark, count in kept.items() if count > left[mark] and not is_bracket(mark)))
 
 
 def _places(phrase: Words, words: Words) -> list[Span]:

@@ -92,7 +92,7 @@ class JsonSyntax(_Records):
         return self.rule((frozenset(roles), least), "fields", lambda: either(*map(starting_with, roles)))
 
     def field(self, role: Shape) -> Pattern:
-        return spaced(self.symbol(string(role.head.label)), ":", self.at(role.slots[0]))
+        return spaced(self.symbol(string(self.notation.key_of(role.head.label))), ":", self.at(role.slots[0]))
 
 
 class TopSyntax(_Records):

@@ -1,0 +1,125 @@
+"""Confidence: the chance that a reading is right, given that nothing objects to it.
+
+It is one logistic model for all grammars. benchmarks/confidence.py fits its coefficients, on pairs held out from the
+training sets of several corpora, and checks them on each corpus with that corpus left out.
+"""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+from semgram.grammar.evidence import ANY_FUNCTION, EDGE, Evidence, bigram
+from semgram.grammar.lexicon import TEXT, Lexicon
+from semgram.grammar.spelling import STEM_LENGTH
+from semgram.parsing.account import SKIPPED, Account, Segment
+
+MIN_CONFIDENCE = 0.6  # by default
+IDLE_SHARE, OFFSET = "idle-share", "confidence-offset"  # settings
+_SUREST = 0.999
+_MOST_ABSENCE = 6.0
+_USUAL_IDLE_SHARE = 0.5  # for a file that does not say
+_EDGE = Segment(EDGE, 0, 0, EDGE, ())
+
+
+class Signs(NamedTuple):
+    """What bears on whether a reading is right."""
+
+    bias: float
+    agreement: float  # as log-odds
+    lead: float  # likewise
+    lead_on_text: float  # the same, where the reading copies words that are new to their slot
+    score: float  # for each word
+    new_bigrams: float  # the share of the bigrams that are new, beside a skipped word or copied text
+    foreign_bigrams: float  # the share there that were seen only with other functions
+    new_joins: float  # new bigrams between entries, so far as this grammar's entries say little
+    absence: float  # of the words that the function usually has
+    new_values: float
+    strangers: float  # the surprise of known words in a slot that never had them
+    misplacement: float  # how much more often other slots have the copied words
+    idle_share: float  # of the words in training: the more are idle, the less an entry says
+
+
+COEFFICIENTS = Signs(
+    bias=0.86,
+    agreement=0.29,
+    lead=0.34,
+    lead_on_text=-0.17,
+    score=0.23,
+    new_bigrams=-2.72,
+    foreign_bigrams=-1.49,
+    new_joins=-2.54,
+    absence=-0.1,
+    new_values=-0.35,
+    strangers=-0.83,
+    misplacement=-0.14,
+    idle_share=-1.54,
+)
+
+
+def confidence_in(account: Account, lexicon: Lexicon, evidence: Evidence) -> float:
+    odds = sum(map(float.__mul__, map(float, COEFFICIENTS), signs_of(account, lexicon, evidence)))
+    return logistic(odds + lexicon.settings.get(OFFSET, 0.0))
+
+
+def logistic(odds: float) -> float:
+    return 1 / (1 + math.exp(min(-odds, 50)))
+
+
+def _log_odds(share: float) -> float:
+    share = min(max(share, 1 - _SUREST), _SUREST)
+    return math.log(share / (1 - share))
+
+
+def signs_of(account: Account, lexicon: Lexicon, evidence: Evidence) -> Signs:
+    """A word that the user has added since training counts neither for a reading nor against it."""
+    stems, idle_share = (
+        {word[:STEM_LENGTH] for word in account.typed},
+        lexicon.settings.get(IDLE_SHARE, _USUAL_IDLE_SHARE),
+    )
+    absences = (
+        -sum([weight for stem, weight in evidence.expected.get(function, {}).items() if stem not in stems])
+        for function in (ANY_FUNCTION, *account.functions())
+    )
+    new, foreign, joins = _bigrams(account, evidence)
+    new_values, strangers, misplacement = _copies(account, lexicon, evidence)
+    lead, gaps = _log_odds(account.lead), len(account.segments) + 1
+    return Signs(
+        1.0,
+        _log_odds(account.agreement),
+        lead,
+        lead * bool(new_values),
+        account.score / (len(account.typed) + 1),
+        new / gaps,
+        foreign / gaps,
+        math.log1p(joins) * idle_share,
+        min(max(absences), _MOST_ABSENCE),
+        new_values,
+        strangers,
+        misplacement,
+        idle_share,
+    )
+
+
+def _bigrams(account: Account, evidence: Evidence) -> tuple[int, int, int]:
+    new = foreign = joins = 0
+    for left, right in pairwise([_EDGE, *account.segments, _EDGE]):
+        is_loose = left.source in (SKIPPED, TEXT) or right.source in (SKIPPED, TEXT)
+        if bigram(left.token, right.token) in evidence.all_bigrams:
+            foreign += is_loose and not evidence.has_bigram(left.token, right.token, left.functions + right.functions)
+        elif left.token in evidence.tokens and right.token in evidence.tokens:
+            new, joins = new + is_loose, joins + (not is_loose)
+    return new, foreign, joins
+
+
+def _copies(account: Account, lexicon: Lexicon, evidence: Evidence) -> tuple[int, float, float]:
+    new_values, strangers, misplacement = 0, 0.0, 0.0
+    for segment in account.segments:
+        if segment.source == TEXT:
+            words, own = account.typed[segment.start : segment.end], evidence.copied.get(segment.token, {})
+            news = [word for word in words if word not in own]
+            new_values += bool(news)
+            strangers += sum(word in lexicon.skips for word in news) * evidence.surprises.get(segment.token, 0.0)
+            misplacement += sum(
+                [math.log((evidence.all_copied[word] + 1) / (abs(own.get(word, 0)) + 1)) for word in words]
+            )
+    return new_values, strangers, misplacement
