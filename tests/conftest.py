@@ -2,7 +2,7 @@
 
 import pytest
 from click.testing import CliRunner
-from helpers import FARM_PAIRS, GOATS
+from helpers import EXAMPLES, FARM_PAIRS, GOATS
 from hypothesis import HealthCheck, settings
 
 import semgram
@@ -45,6 +45,12 @@ def grammar_of(write):
 def goats(write):
     """The file of a small hand-written lexicon."""
     return write("goats.grammar", GOATS)
+
+
+@pytest.fixture(scope="session")
+def home():
+    """The grammar of examples/home.jsonl."""
+    return semgram.learn(EXAMPLES / "home.jsonl", names=EXAMPLES / "home-names.tsv")
 
 
 @pytest.fixture(scope="session")

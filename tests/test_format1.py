@@ -1,21 +1,63 @@
+"""Files of format 1 open whole, and keep their best guesses. The files and their recorded answers are frozen."""
+
 import json
 
 import pytest
-from format_fixtures import FOLDER, answers
+from helpers import FIXTURES
 
+import semgram
+from semgram import trees
+from semgram.data.files import read_text
+
+FOLDER = FIXTURES / "format1"
 RECORDED = json.loads((FOLDER / "answers.json").read_text())
+LEARNED = "statistical.grammar.gz"
 
 
-def approximate(answer):
-    return answer if isinstance(answer, bool) else [[text, pytest.approx(share, abs=0.002)] for text, share in answer]
+def answers(grammar, sentences, **options):
+    results = grammar.parse_all(sentences, best=2, **options)
+    return {result.sentence: [[each.meaning, each.confidence] for each in result.readings] for result in results}
 
 
-@pytest.mark.parametrize("name", RECORDED)
-def test_a_file_of_format_1_gives_the_answers_that_it_always_gave(name):
+@pytest.mark.parametrize("name", ["exact.grammar", "written.grammar"])
+def test_a_lexicon_gives_the_answers_that_it_always_gave(name):
     assert any(RECORDED[name].values())
-    assert answers(FOLDER / name, RECORDED[name]) == {text: approximate(each) for text, each in RECORDED[name].items()}
+    assert answers(semgram.load(FOLDER / name), RECORDED[name]) == {
+        sentence: [[meaning, pytest.approx(share, abs=0.002)] for meaning, share in readings]
+        for sentence, readings in RECORDED[name].items()
+    }
+
+
+def test_a_tree_grammar_has_the_members_that_it_always_had():
+    grammar, recorded = trees.load(FOLDER / "trees.grammar"), RECORDED["trees.grammar"]
+    assert {tree: bool(grammar.derive(tree)) for tree in recorded} == recorded
+
+
+@pytest.mark.parametrize("is_saved_again", [False, True])
+def test_a_learned_grammar_keeps_its_best_guesses_and_may_refuse_more(tmp_path, is_saved_again):
+    grammar, recorded = semgram.load(FOLDER / LEARNED), RECORDED[LEARNED]
+    if is_saved_again:
+        grammar.save(tmp_path / "again.grammar")
+        grammar = semgram.load(tmp_path / "again.grammar")
+    guesses, default = answers(grammar, recorded, min_confidence=0), answers(grammar, recorded)
+    for sentence, readings in recorded.items():
+        if readings:
+            assert guesses[sentence][0][0] == readings[0][0]
+        else:
+            assert not default[sentence]
+    assert sum(map(bool, default.values())) > 0.75 * len(recorded)
+    assert not grammar.parse("call Ingried")
+
+
+def test_a_learned_grammar_still_refuses_without_its_weights(write):
+    lines = read_text(FOLDER / LEARNED).splitlines(keepends=True)
+    grammar = semgram.load(write("bare.grammar", "".join(line for line in lines if not line.startswith("weights"))))
+    assert grammar.parse("call Omar")
+    assert not grammar.parse("call Omar blorp")
 
 
 def test_an_answer_does_not_depend_on_the_sentences_before_it():
-    path, sentences = FOLDER / "statistical.grammar.gz", list(RECORDED["statistical.grammar.gz"])
-    assert answers(path, sentences) == answers(path, sentences[::-1])
+    sentences = list(RECORDED[LEARNED])
+    assert answers(semgram.load(FOLDER / LEARNED), sentences) == answers(
+        semgram.load(FOLDER / LEARNED), sentences[::-1]
+    )

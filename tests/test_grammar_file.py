@@ -82,8 +82,8 @@ def test_a_truncated_file_is_refused(farm):
 
 
 def test_a_newer_format_is_refused(farm):
-    with pytest.raises(ReadError, match="version 2.*upgrade"):
-        read_lexicon(farm.read_text().replace("semgram grammar 1", "semgram grammar 2"))
+    with pytest.raises(ReadError, match="version 3.*upgrade"):
+        read_lexicon(farm.read_text().replace("semgram grammar 2", "semgram grammar 3"))
 
 
 def test_an_added_entry_changes_what_parse_does(farm, grammar_of):

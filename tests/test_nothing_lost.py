@@ -25,7 +25,7 @@ def test_saving_keeps_a_link_and_the_files_permissions(goats, tmp_path):
     (tmp_path / "link").symlink_to(goats)
     semgram.load(goats).save(tmp_path / "link")
     assert (tmp_path / "link").is_symlink()
-    assert (goats.stat().st_mode & 0o777, goats.read_text().splitlines()[0]) == (0o600, "semgram grammar 1")
+    assert (goats.stat().st_mode & 0o777, goats.read_text().splitlines()[0]) == (0o600, "semgram grammar 2")
 
 
 @pytest.mark.parametrize("option", ["--names", "--start-from"])

@@ -269,7 +269,9 @@ def _learn_exactly(
 ) -> Grammar:
     from semgram.learning.exact import learn_exactly
 
-    return Grammar(*learn_exactly(corpus, start, trace, progress))
+    lexicon, report = learn_exactly(corpus, start, trace, progress)
+    refusals = dict.fromkeys([*start.refusals, *(example.sentence for example in corpus.refusals)])
+    return Grammar(replace(lexicon, refusals=list(refusals)), report)
 
 
 def _learn(corpus: Corpus, progress: Progress | None = None, jobs: int = 1, seed: Lexicon | None = None) -> Grammar:

@@ -48,8 +48,12 @@ class Evidence:
         return frozenset(each for each, count in counts.items() if count > 1)
 
     @cached_property
+    def tokens_by_function(self) -> dict[str, frozenset[str]]:
+        return {function: frozenset("\t".join(own).split("\t")) for function, own in self.bigrams.items()}
+
+    @cached_property
     def tokens(self) -> frozenset[str]:
-        return frozenset(token for each in self.all_bigrams for token in each.split("\t"))
+        return frozenset().union(*self.tokens_by_function.values())
 
     @cached_property
     def varied(self) -> frozenset[str]:

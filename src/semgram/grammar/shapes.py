@@ -8,10 +8,11 @@ A logical symbol has a signature instead: the types of its result and arguments,
 them. Symbols and keys that training never had are free, so that an entry that the user adds is not ruled out.
 """
 
+import dataclasses
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from semgram.terms import AND, ARGUMENTS, LIST, OR, RECORD, Term
@@ -21,6 +22,7 @@ Path = tuple[str, ...]  # a function, or "" for none, and the keys that lead fro
 
 ENTITY, TRUTH, BASIC, ANY = "e", "t", "?", "*"  # BASIC is either of the first two
 WHOLE = ""  # its signature lists the types that a whole meaning may have
+_REMEMBERED = 1 << 12
 
 
 class Record(NamedTuple):
@@ -41,16 +43,18 @@ class Shapes:
     records: dict[Path, Shape] = field(default_factory=dict)
     signatures: dict[tuple[str, int], tuple[str, ...]] = field(default_factory=dict)  # by symbol and arity
 
-    def fault(self, term: Term) -> str:
-        """Why the term cannot be a sentence's meaning; empty if it can."""
-        records = records_in(term, self.tags, self._heads) if self.records else ()
-        faults = (self._excess(record) or self._lack(record) for record in records)
-        return next(filter(None, faults), "") or (self._mistyping(term) if self.signatures else "")
+    @cached_property
+    def fault(self) -> Callable[[Term], str]:
+        """Says why a term cannot be a sentence's meaning, or nothing if it can."""
+        return lru_cache(_REMEMBERED)(self._fault)
 
-    def may_hold(self, part: Term) -> bool:
-        """Whether a phrase's meaning could be part of a sentence's. It may still lack keys, and its function."""
-        records = records_in(part, self.tags, self._heads) if self.records else ()
-        return not any(self._excess(record) for record in records if record.path[0] and record.path in self.records)
+    @cached_property
+    def may_hold(self) -> Callable[[Term], bool]:
+        """Says whether a phrase's meaning could be part of a sentence's. It may still lack keys, and its function."""
+        return lru_cache(_REMEMBERED)(self._may_hold) if self.records else bool
+
+    def __getstate__(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
 
     def functions(self, term: Term) -> list[str]:
         """What a meaning is about: the functions of its outermost records, or else its outermost symbols."""
@@ -89,6 +93,16 @@ class Shapes:
     def _symbols(self) -> frozenset[str]:
         return frozenset(symbol for symbol, _ in self.signatures)
 
+    def _fault(self, term: Term) -> str:
+        for record in records_in(term, self.tags, self._heads) if self.records else ():
+            if fault := self._excess(record) or self._lack(record):
+                return fault
+        return self._mistyping(term)
+
+    def _may_hold(self, part: Term) -> bool:
+        records = records_in(part, self.tags, self._heads)
+        return not any(self._excess(record) for record in records if record.path[0] and record.path in self.records)
+
     def _excess(self, record: Record) -> str:
         path, fields = record
         shape, seen = self.records.get(path), set[str]()
@@ -114,21 +128,35 @@ class Shapes:
         return ""
 
     def _mistyping(self, term: Term) -> str:
-        wholes = self.signatures.get((WHOLE, 0), ())
-        if wholes and not any(_agree(self._type(term), whole) for whole in wholes):
+        if not (wholes := self.signatures.get((WHOLE, 0))):
+            return ""
+        if not any(_agree(self._type(term), whole) for whole in wholes):
             return f"a meaning is never of type {self._type(term)}"
-        for part in term.subterms() if wholes else ():
-            head, arguments = part.head, part.arguments
-            if head.kind is VARIABLE and arguments:
-                return "a variable is applied to arguments"
-            if is_connective(part) and not all(_agree(self._type(child), TRUTH) for child in part.children):
-                return f"{part.label} joins what is not a proposition"
-            if arguments and head.label in self._symbols and is_typed(head):
-                if not (signature := self.signatures.get((head.label, len(arguments)))):
-                    return f"{head.label} never has {len(arguments)} arguments"
-                for argument, wanted in zip(arguments, signature[1:], strict=True):
-                    if not _agree(found := self._type(argument), wanted):
-                        return f"{head.label} takes type {wanted}, not {found}"
+        return self._inner_mistyping(term)
+
+    @cached_property
+    def _inner_mistyping(self) -> Callable[[Term], str]:
+        """Meanings share most of their parts, so each is checked once."""
+
+        @lru_cache(_REMEMBERED)
+        def fault_in(term: Term) -> str:
+            inner = (fault_in(child) for child in term.children if child.children)
+            return self._misapplication(term) or next(filter(None, inner), "")
+
+        return fault_in
+
+    def _misapplication(self, term: Term) -> str:
+        head, arguments = term.head, term.arguments
+        if head.kind is VARIABLE and arguments:
+            return "a variable is applied to arguments"
+        if is_connective(term) and not all(_agree(self._type(child), TRUTH) for child in term.children):
+            return f"{term.label} joins what is not a proposition"
+        if arguments and head.label in self._symbols and is_typed(head):
+            if not (signature := self.signatures.get((head.label, len(arguments)))):
+                return f"{head.label} never has {len(arguments)} arguments"
+            for argument, wanted in zip(arguments, signature[1:], strict=True):
+                if not _agree(found := self._type(argument), wanted):
+                    return f"{head.label} takes type {wanted}, not {found}"
         return ""
 
     def _type(self, term: Term) -> str:

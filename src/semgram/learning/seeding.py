@@ -8,6 +8,7 @@ seed, and whatever the learned lexicon adds without contradicting it.
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 from typing import TypeVar
 
@@ -18,7 +19,9 @@ from semgram.generation.uses import word_of
 from semgram.grammar.agreement import is_plain
 from semgram.grammar.lexicon import APPLICATION, FILLER, Lexicon
 from semgram.grammar.renaming import named_after
+from semgram.grammar.shapes import Shapes
 from semgram.learning.corpus import Corpus, Example, Report
+from semgram.learning.statistical.audit import audit_afresh
 from semgram.terms import Term, fill
 from semgram.terms.parts import symbols_in
 
@@ -42,9 +45,10 @@ def learn_from_seed(
     learned, report = learn(replace(corpus, examples=examples, names=[*corpus.names, *_other_names(seed, corpus)]))
     learned = named_after(learned, seed)
     # Two sets of weights do not always mix, so a learned seed is also tried with nothing but its statements.
-    bare = replace(seed, frames=[], families={}, openings=[], skips={}, features={}, settings={})
+    bare = replace(seed, frames=[], families={}, openings=[], skips={}, features={}, settings={}, evidence=None)
     attempts = (_completed(each, learned, examples, parser_of) for each in ([seed, bare] if seed.features else [seed]))
-    merged, wrong = min(attempts, key=lambda attempt: len(attempt[1]))
+    merged = min(attempts, key=lambda attempt: len(attempt[1]))[0]
+    merged, wrong = audit_afresh(merged, examples, [*seed.refusals, *(each.sentence for each in corpus.refusals)], seed)
     given = set(corpus.examples).__contains__
     unexplained, set_aside = list(filter(given, wrong)), list(filter(given, report.set_aside))
     return merged, replace(report, pairs=len(corpus.examples), unexplained=unexplained, set_aside=set_aside)
@@ -118,6 +122,7 @@ def _merged(seed: Lexicon, learned: Lexicon, kept: set[tuple[str, Term]]) -> Lex
         settings=learned.settings | seed.settings,
         usage=dict(seed.usage),
         meanings=seed.meanings,
+        shapes=reduce(Shapes.allowing, seed.meanings, learned.shapes),
     )
     return replace(merged, families=dict(_adoptions(merged)) | merged.families)
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from semgram.data.tokens import Token, is_punctuation, plain_words, tokenise
+from semgram.data.tokens import Token, Tokeniser
 from semgram.errors import LearningError, LimitError, SemgramError
 from semgram.generation.generator import Generator, Parse
 from semgram.generation.stock import Choice, named_choice
@@ -53,14 +53,16 @@ class _Lesson(NamedTuple):
 def teach(generator: Generator, example: Example, word: str | None, parser_of: Callable[[Lexicon], Parse]) -> Lexicon:
     """The generator's lexicon with a word that makes the example's sentence mean its term."""
     example = example._replace(term=generator.encodings.recoded(example.term))
-    lexicon, tokens = generator.stock.lexicon, _words(example.sentence, generator.stock.lexicon)
-    phrases = [plain_words(word, lexicon.tokenisation)] if word is not None else _new_phrases(tokens, example, lexicon)
+    lexicon, tokeniser = generator.stock.lexicon, generator.stock.lexicon.tokeniser()
+    tokens = tokeniser.tokens(example.sentence)
+    phrases = [tokeniser.words(word)] if word is not None else _new_phrases(tokens, tokeniser, lexicon)
     for phrase in phrases:
         if not (spans := _spans(tokens, phrase)):
             raise LearningError(f"the sentence does not hold {word!r}")
-        for taught in _attempts(generator, example, " ".join(phrase), spans):
-            if parser_of(taught)(example.sentence).term is example.term:
-                return taught
+        for attempt in _attempts(generator, example, " ".join(phrase), spans):
+            taught = replace(attempt, shapes=attempt.shapes.allowing(example.term))
+            if parser_of(taught)(example.sentence, min_confidence=0).term is example.term:
+                return taught if parser_of(taught)(example.sentence) else _vouching(taught, example)
     if generator.parse(example.sentence).term is example.term:
         return lexicon
     if not phrases:
@@ -69,14 +71,18 @@ def teach(generator: Generator, example: Example, word: str | None, parser_of: C
     raise LearningError(f"no entry for {new} gives the sentence this meaning; all its other words must be known")
 
 
-def _words(sentence: str, lexicon: Lexicon) -> list[Token]:
-    return [token for token in tokenise(sentence, lexicon.tokenisation) if not is_punctuation(token.word)]
+def _vouching(lexicon: Lexicon, example: Example) -> Lexicon:
+    """The lexicon with the example as a pair that it answers, however unusual."""
+    evidence = lexicon.evidence
+    return replace(
+        lexicon, evidence=evidence and replace(evidence, pairs=evidence.pairs | {example.sentence: example.term})
+    )
 
 
-def _new_phrases(tokens: list[Token], example: Example, lexicon: Lexicon) -> list[tuple[str, ...]]:
+def _new_phrases(tokens: list[Token], tokeniser: Tokeniser, lexicon: Lexicon) -> list[tuple[str, ...]]:
     """Each run of unknown words, and then each of them alone: the rest may be copied text."""
     phrases = (*lexicon.skips, *(each.phrase for some in (lexicon.entries, lexicon.names) for each in some))
-    known = {word for phrase in phrases for word in plain_words(phrase, lexicon.tokenisation)}
+    known = {word for phrase in phrases for word in tokeniser.words(phrase)}
     words = [token.word for token in tokens]
     runs = [tuple(run) for is_known, run in groupby(words, known.__contains__) if not is_known]
     return list(dict.fromkeys([*runs, *((word,) for run in runs for word in run)]))[:_LESSONS]
@@ -94,8 +100,10 @@ def _spans(tokens: list[Token], phrase: tuple[str, ...]) -> list[_Span]:
 def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_Span]) -> Iterator[Lexicon]:
     """Lexicons that may explain the example, the likeliest first."""
     lexicon = generator.stock.lexicon
-    if generator.parse(_replaced(example.sentence, spans, "")[0]).term is example.term:
-        yield replace(lexicon, skips=lexicon.skips | dict.fromkeys(phrase.split(), 0.0))
+    if generator.parse(_replaced(example.sentence, spans, "")[0], min_confidence=0).term is example.term:
+        granted, evidence = dict.fromkeys(phrase.split(), 0.0), lexicon.evidence
+        idle = {word: own for word, own in evidence.idle.items() if word not in granted} if evidence else {}
+        yield replace(lexicon, skips=lexicon.skips | granted, evidence=evidence and replace(evidence, idle=idle))
     lessons = dict[tuple[Category, Term], _Lesson]()
     for lesson in sorted(_lessons(generator, example, spans), key=_Lesson.rank):
         lessons.setdefault(lesson[:2], lesson)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from semgram.errors import LimitError, WriteError
@@ -13,12 +13,12 @@ from semgram.parsing.account import SKIPPED, Account, Objection, segments_of
 from semgram.parsing.features import PADDING
 from semgram.parsing.kernel import IMPOSSIBLE
 from semgram.parsing.layout import BASIC
-from semgram.parsing.objections import value_objections
 from semgram.parsing.offers import GUESSES, START, Offers, Sentence
 from semgram.parsing.positions import placed_meaning
 from semgram.parsing.readings import Leaf, Tree, only_tree, ranked_trees
 from semgram.parsing.result import Span
 from semgram.parsing.search import BEAM, NO_BEAM, Search
+from semgram.parsing.wholeness import number_objections
 from semgram.terms import Term, fill
 
 Candidate = tuple[Tree, str]  # a derivation, and its meaning in the grammar's notation
@@ -49,10 +49,15 @@ class Attempt:
         for position in self._in_names:
             self.sentence.tokens["skip"][position + PADDING] += _BREAKING_A_NAME
         self._beams = _BEAMS if self.tables.has_features else ((NO_BEAM, math.inf),)
-        self._best, self._agreement, self._log_total = None, 0.0, 0.0
-        if any(self._run(_search, self.sentence, *beam) for beam in self._beams):
-            self._best, self._agreement = self._best_tree(_search, self.sentence)
-            self._log_total = _search.log_total()
+        self._agreement = self._log_total = 0.0
+
+    @cached_property
+    def _best(self) -> Tree | None:
+        """Asking for it fills the chart."""
+        if not any(self._run(_search, self.sentence, *beam) for beam in self._beams):
+            return None
+        (best, self._agreement), self._log_total = self._best_tree(_search, self.sentence), _search.log_total()
+        return best
 
     def candidates(self, wanted: int) -> Iterator[Candidate]:
         """Derivations with distinct meanings of allowed shapes, best first; or else the best of any shape."""
@@ -72,7 +77,7 @@ class Attempt:
     def account(self, tree: Tree) -> Account:
         leaves, term, shapes = tree.leaves(), tree.meaning(), self.lexicon.shapes
         segments = segments_of(self.tokens, leaves, term, shapes)
-        objections = list(value_objections(self.text, self.tokens, segments, self.vocabulary))
+        objections = list(number_objections(self.text, self.tokens, segments, self.vocabulary))
         if fault := shapes.fault(term):
             objections.append(Objection(fault))
         broken = [self._in_names.get(segment.start) for segment in segments if segment.source == SKIPPED]
@@ -88,7 +93,7 @@ class Attempt:
         return Account(self.typed, self.words, segments, term, agreement, agreement, tree.score, tuple(objections))
 
     def without_skipping(self, positions: Collection[int], tree: Tree) -> Tree | None:
-        """A derivation of the tree's meaning that guesses nothing and skips none of these words, if it is their best."""
+        """The best derivation that guesses nothing and skips none of these words, if it has the tree's meaning."""
         sentence = self._restricted(GUESSES, positions)
         if self._run(_second_search, sentence, *self._beams[0]):
             other = self._best_tree(_second_search, sentence)[0]

@@ -33,26 +33,26 @@ class Signs(NamedTuple):
     foreign_bigrams: float  # the share there that were seen only with other functions
     new_joins: float  # new bigrams between entries, so far as this grammar's entries say little
     absence: float  # of the words that the function usually has
-    new_values: float
+    new_values: float  # each counts by the logarithm of how many slots its function has for text
     strangers: float  # the surprise of known words in a slot that never had them
     misplacement: float  # how much more often other slots have the copied words
     idle_share: float  # of the words in training: the more are idle, the less an entry says
 
 
 COEFFICIENTS = Signs(
-    bias=0.86,
-    agreement=0.29,
-    lead=0.34,
-    lead_on_text=-0.17,
-    score=0.23,
-    new_bigrams=-2.72,
-    foreign_bigrams=-1.49,
-    new_joins=-2.54,
-    absence=-0.1,
-    new_values=-0.35,
-    strangers=-0.83,
-    misplacement=-0.14,
-    idle_share=-1.54,
+    bias=0.99,
+    agreement=0.3,
+    lead=0.32,
+    lead_on_text=-0.19,
+    score=0.22,
+    new_bigrams=-2.83,
+    foreign_bigrams=-1.82,
+    new_joins=-2.51,
+    absence=-0.11,
+    new_values=-0.2,
+    strangers=-0.76,
+    misplacement=-0.13,
+    idle_share=-1.61,
 )
 
 
@@ -93,11 +93,17 @@ def signs_of(account: Account, lexicon: Lexicon, evidence: Evidence) -> Signs:
         foreign / gaps,
         math.log1p(joins) * idle_share,
         min(max(absences), _MOST_ABSENCE),
-        new_values,
+        new_values and new_values * math.log1p(_text_slots(account, lexicon, evidence)),
         strangers,
         misplacement,
         idle_share,
     )
+
+
+def _text_slots(account: Account, lexicon: Lexicon, evidence: Evidence) -> int:
+    functions = [evidence.tokens_by_function.get(function, evidence.tokens) for function in account.functions()]
+    families = [f"<{opening.family}>" for opening in lexicon.openings if opening.accepts == TEXT]
+    return max(sum(family in tokens for family in families) for tokens in functions)
 
 
 def _bigrams(account: Account, evidence: Evidence) -> tuple[int, int, int]:

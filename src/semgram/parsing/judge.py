@@ -12,12 +12,13 @@ from semgram.parsing.confidence import MIN_CONFIDENCE, confidence_in
 from semgram.parsing.objections import objections_to
 from semgram.parsing.offers import GUESSES
 from semgram.parsing.readings import Tree
+from semgram.parsing.result import TOLD_TO_REFUSE
 from semgram.parsing.vocabulary import Vocabulary
 from semgram.terms import Term
 
 _OBJECTION = 2.0  # what each takes from a reading's score
 _CLEAR = 0.9  # a best reading with this agreement, and no objection, needs no comparison with its rivals
-_RIVALS, _WINDOW = 6, 4.0  # how many are compared, of those that could come this near it
+_RIVALS, _WINDOW = 5, 3.0  # how many are compared, of those that could come this near it
 _SEARCHED = 50  # readings, for the meaning that a training pair gives its sentence
 
 
@@ -107,7 +108,7 @@ class Judge:
 
     def _objections(self, account: Account) -> list[Objection]:
         if account.typed in self._refusals:
-            return [Objection("the grammar was told to refuse this sentence")]
+            return [Objection(TOLD_TO_REFUSE)]
         return objections_to(account, self.lexicon)
 
     def _vouched(self, attempt: Attempt) -> Verdict | None:

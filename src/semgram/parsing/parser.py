@@ -13,7 +13,7 @@ from semgram.parsing.confidence import MIN_CONFIDENCE
 from semgram.parsing.judge import Judge, Verdict
 from semgram.parsing.offers import Offers
 from semgram.parsing.readings import derivation_of
-from semgram.parsing.result import Guess, Reading, Result
+from semgram.parsing.result import Guess, Pieces, Reading, Result
 from semgram.parsing.tables import Tables
 from semgram.parsing.vocabulary import Vocabulary
 from semgram.terms import Term
@@ -79,10 +79,15 @@ class Parser:
         if unknown:
             listed = [word + f" (like {', '.join(near)})" * bool(near) for word, near in unknown.items()]
             causes.append(f"unknown words: {', '.join(listed)}")
-        pieces = attempt.pieces([at for _, at in objections if at is not None])
-        understood = tuple([(span, self._written(term)) for span, term in pieces])
+        pieces = partial(self._pieces, attempt.text, [at for _, at in objections if at is not None])
         reason = "; ".join(dict.fromkeys(causes)) or "the words do not combine"
-        return Result(attempt.text, (), reason, guess, unknown, understood)
+        return Result(attempt.text, (), reason, guess, unknown, pieces)
+
+    def _pieces(self, text: str, unexplained: list[int]) -> Pieces:
+        try:
+            return tuple([(span, self._written(term)) for span, term in Attempt(self.offers, text).pieces(unexplained)])
+        except (LimitError, RecursionError):
+            return ()
 
     def _written(self, term: Term) -> str:
         try:

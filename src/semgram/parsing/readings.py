@@ -81,16 +81,13 @@ def only_tree(steps: list[Step], score: float, leaf_of: Callable[[int, int, int,
 
 
 def ranked_trees(
-    edges: list[Edge],
+    incoming: Callable[[int], list[Edge]],
     best_scores: list[float],
     root: int,
     leaf_of: Callable[[int], Leaf],
     admits: Callable[[Term], bool] = bool,
 ) -> Iterator[Tree]:
     """The best derivation of each meaning of a node. No phrase has a meaning that `admits` rules out."""
-    incoming = defaultdict(list)
-    for edge in edges:
-        incoming[edge[0]].append(edge)
     found: dict[int, list[Tree]] = defaultdict(list)
     streams: dict[int, Iterator[Tree]] = {}
 
@@ -104,7 +101,7 @@ def ranked_trees(
     def stream(node: int) -> Iterator[Tree]:
         queue = [
             (-edge[-1] - sum(best_scores[child] for child in edge[1:3] if child != NONE), edge, 0, 0)
-            for edge in incoming[node]
+            for edge in incoming(node)
         ]
         heapq.heapify(queue)
         meanings = set()

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from semgram.parsing.derivation import Derivation
 from semgram.terms import Term
 
+TOLD_TO_REFUSE = "the grammar was told to refuse this sentence"
+
 
 class Span(NamedTuple):
     """A stretch of the sentence, as typed: `text` is `sentence[start:end]`."""
@@ -15,6 +17,9 @@ class Span(NamedTuple):
     text: str
     start: int
     end: int
+
+
+Pieces = tuple[tuple[Span, str], ...]
 
 
 class Guess(NamedTuple):
@@ -52,7 +57,16 @@ class Result:
     reason: str = ""
     refused: Reading | None = None  # the best guess, where the parser would not stand behind it
     unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # words, with the known ones they resemble
-    pieces: tuple[tuple[Span, str], ...] = ()  # with no answer: the largest stretches understood, and their meanings
+    find_pieces: Callable[[], Pieces] = field(default=tuple, repr=False, compare=False)
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        """With no answer: the largest stretches that were understood, and their meanings. They take a second parse."""
+        return self.find_pieces()
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy has the pieces, and so needs no parser."""
+        return {**vars(self), "pieces": self.pieces, "find_pieces": tuple}
 
     def __bool__(self) -> bool:
         return bool(self.readings)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -62,9 +63,11 @@ class Search(threading.local):
         )
         return self._steps[:count].tolist(), _agreement(model.rows, self.work, self.scratch.items, self.scratch.offers)
 
-    def forest(self) -> tuple[list[Edge], list[float]]:
-        """The edges, and each node's best score."""
-        return self._edges.tolist(), self._nodes["score"].tolist()
+    def forest(self) -> tuple[Callable[[int], list[Edge]], list[float]]:
+        """The edges that make each node, and each node's best score. Most nodes are never asked for."""
+        edges, order = self._edges, np.argsort(self._edges["parent"], kind="stable")
+        firsts = np.searchsorted(edges["parent"][order], np.arange(len(self._nodes) + 1)).tolist()
+        return lambda node: edges.take(order[firsts[node] : firsts[node + 1]]).tolist(), self._nodes["score"].tolist()
 
     def item(self, item: int) -> tuple[int, int, int, int]:
         """An item's row, span and offer."""

@@ -23,7 +23,7 @@ from semgram.parsing.derivation import ENTRY, START, UNARY, Derivation
 from semgram.parsing.lambek import INTRODUCTION, Prover
 from semgram.parsing.phrases import Budget, Cell, Phrase, Proof, Ranking, Step
 from semgram.parsing.positions import placed_entry
-from semgram.parsing.result import Reading, Result, Span
+from semgram.parsing.result import TOLD_TO_REFUSE, Reading, Result, Span
 from semgram.terms import Term, apply
 
 RIVALS = 5  # a reading's confidence is its share of the weight of at least this many best readings
@@ -51,17 +51,18 @@ class SymbolicParser:
         self._entries: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         for entry in entries:
             self._entries[self._tokeniser.words(entry.phrase)].append(entry)
+        self._refusals = set(map(self._tokeniser.words, lexicon.refusals))
         self._words, self._longest = set(chain(*self._entries)), max(map(len, self._entries), default=0)
 
     def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Result:
         try:
-            return self._parse(text, best, min_confidence or 0.0)
+            return self._parse(text, best, min_confidence)
         except LimitError as error:
             return Result(text, reason=str(error))
         except RecursionError:
             return Result(text, reason="the derivation nests too deeply")
 
-    def _parse(self, text: str, best: int, min_confidence: float) -> Result:
+    def _parse(self, text: str, best: int, min_confidence: float | None) -> Result:
         if len(text) > MAX_SENTENCE_CHARACTERS:
             raise LimitError(f"the sentence is longer than {MAX_SENTENCE_CHARACTERS:,} characters")
         tokens, skipped = list[Token](), list[Span]()
@@ -73,6 +74,8 @@ class SymbolicParser:
         if len(tokens) > MAX_SENTENCE_WORDS:
             raise LimitError(f"the sentence is longer than {MAX_SENTENCE_WORDS} words")
         words = tuple([token.word for token in tokens])
+        if min_confidence != 0 and self._tokeniser.words(text) in self._refusals:
+            return Result(text, reason=TOLD_TO_REFUSE)
         if unknown := dict.fromkeys([word for word in words if word not in self._words], ()):
             return Result(text, reason=f"unknown words: {', '.join(unknown)}", unknown=dict(unknown))
         ranked = self.proofs(words)
@@ -87,7 +90,7 @@ class SymbolicParser:
         ]
         if not readings:
             return Result(text, reason="the words do not combine" if words else "the sentence is empty")
-        if readings[0].confidence < min_confidence:
+        if readings[0].confidence < (min_confidence or 0.0):
             return Result(text, reason=f"the confidence is only {readings[0].confidence:.2f}", refused=readings[0])
         return Result(text, tuple(readings))
 

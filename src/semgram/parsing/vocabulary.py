@@ -76,10 +76,13 @@ class Vocabulary:
             for end in range(start + 1, min(start + self.longest.get(word, 0), len(words)) + 1)
             if words[start:end] in self.names
         }
+        listed = {
+            span: own for span, own in spans.items() if span[1] - span[0] > 1 and self._is_listed(words[slice(*span)])
+        }
         return {
             position: " ".join(words[start:end])
-            for (start, end), meanings in spans.items()
-            for (first, last), inner in (spans.items() if end - start > 1 else ())
+            for (start, end), meanings in listed.items()
+            for (first, last), inner in spans.items()
             if start <= first and last <= end and meanings.isdisjoint(inner)
             for position in (*range(start, first), *range(last, end))
         }
@@ -103,6 +106,15 @@ class Vocabulary:
     @cached_property
     def symbol_index(self) -> SymbolIndex:
         return SymbolIndex(self.lexicon.families)
+
+    def _is_listed(self, words: Words) -> bool:
+        """Whether the words are a name, and not only text that an open family has copied before."""
+        return any(
+            name.family not in self.openings[TEXT]
+            or not name.weight
+            or self.tokeniser.words(name.filler.label) != words
+            for name in self.names[words]
+        )
 
     def _register(self, phrase: str) -> Words:
         if words := self.tokeniser.words(phrase):

@@ -13,16 +13,18 @@ from functools import cache
 import numpy as np
 
 from semgram.data.numbers import ANY_LANGUAGE, DIGITS_ONLY, number_spans
-from semgram.grammar.evidence import Table
-from semgram.grammar.lexicon import Lexicon
-from semgram.learning.statistical.evidence import gather_evidence
+from semgram.grammar.evidence import Evidence, Idleness, Table
+from semgram.grammar.lexicon import NUMBER, Lexicon
+from semgram.learning.corpus import Example
+from semgram.learning.statistical.evidence import gather_evidence, joined
 from semgram.learning.statistical.mentions import Case
 from semgram.parsing.account import SKIPPED, Account
 from semgram.parsing.confidence import IDLE_SHARE, MIN_CONFIDENCE, OFFSET, confidence_in
 from semgram.parsing.objections import objections_to, topic_clues
 from semgram.parsing.parser import Parser
 
-_TRIALS, _DECISIVE = 8, 0.25  # a word is taken out of so many sentences, and must change this share of their meanings
+_TRIALS, _DECISIVE = 9, 0.3  # a word is taken out of so many sentences, and must change this share of their meanings
+_PLAIN = 0.7  # the agreement of a reading that counts as such a change
 _MOST_OFFSET = 8.0
 _TOPIC_STEPS, _TOPIC_PENALTY, _MOST_TOPIC_WEIGHT = 150, 0.3, 10.0
 
@@ -34,18 +36,23 @@ def audit(
     suspects: Collection[Case],
     refusals: Sequence[str],
     language: str,
+    earlier: Evidence | None = None,
 ) -> tuple[Lexicon, set[Case]]:
     """The lexicon with its evidence, and the cases that it does not answer rightly by default.
 
     `readings` has each case's best reading. The `unseen` cases were not learned from; `suspects` may be mislabelled.
     """
-    parser, agree, lexicon = Parser(lexicon), lexicon.notation.agree, replace(lexicon, refusals=list(refusals))
+    parser, agree, lexicon = (
+        Parser(lexicon),
+        lexicon.notation.agree,
+        replace(lexicon, refusals=list(dict.fromkeys(refusals))),
+    )
     right = {case: each for case, each in readings.items() if each and agree(each.term, case.term)}
     derived = {case: parser.verdict(case.sentence, case.term) for case in readings if case not in right}
     found = right | {case: verdict.account for case, verdict in derived.items() if verdict}
     accounts = {case: found[case] for case in readings if case in found and case not in suspects}
     seen = {case: account for case, account in accounts.items() if case not in unseen}
-    words = list(lexicon.evidence.idle if lexicon.evidence else lexicon.skips)
+    words = list(lexicon.evidence.idle) if lexicon.evidence else []
     lexicon.evidence = gather_evidence(list(seen.values()), words, lambda word: False)
     is_decisive = cache(_Trials(parser, replace(lexicon), seen, language).is_decisive)
     lexicon.evidence = gather_evidence(list(seen.values()), words, is_decisive)
@@ -56,6 +63,7 @@ def audit(
     lexicon.settings[OFFSET] = _offset(lexicon, held_out.values(), sum(case not in right for case in held_out))
     if news := [account for case, account in accounts.items() if case in unseen and case not in held_out]:
         lexicon.evidence = gather_evidence([*seen.values(), *news], words, is_decisive)
+    lexicon.evidence = joined(earlier, lexicon.evidence) if earlier else lexicon.evidence
     if refused := [parser.vocabulary.tokeniser.words(sentence) for sentence in refusals]:
         lexicon.evidence = replace(
             lexicon.evidence, off_topic=_topic_weights([case.words for case in readings], refused)
@@ -68,6 +76,30 @@ def audit(
     lexicon.evidence = replace(lexicon.evidence, pairs=pairs)
     parser = Parser(lexicon) if pairs else parser
     return lexicon, {case for case in wrong if case.sentence not in pairs or not _is_answered(parser, case)}
+
+
+def audit_afresh(
+    lexicon: Lexicon, examples: Sequence[Example], refusals: Sequence[str], seed: Lexicon
+) -> tuple[Lexicon, list[Example]]:
+    """The audit of a lexicon that holds a given one, the seed. What that may skip, it still may."""
+    granted = seed.skips.keys() - (seed.evidence.idle if seed.evidence else ())
+    lexicon = unaudited(lexicon, [word for word in lexicon.skips if word not in granted])
+    parser = Parser(lexicon)
+    cases = [Case(parser.vocabulary.tokeniser.words(each.sentence), each.term, each.sentence) for each in examples]
+    language = next((each.style.language for each in lexicon.openings if each.accepts == NUMBER), DIGITS_ONLY)
+    readings = {case: account_of(parser, case) for case in cases}
+    lexicon, wrong = audit(lexicon, readings, (), (), refusals, language, seed.evidence)
+    return lexicon, [example for example, case in zip(examples, cases, strict=True) if case in wrong]
+
+
+def unaudited(lexicon: Lexicon, words: Iterable[str]) -> Lexicon:
+    """The lexicon with evidence that objects to skipping none of the words, which the audit will then look into."""
+    return replace(lexicon, evidence=Evidence(dict.fromkeys(words, Idleness(free=True, opens=True))))
+
+
+def account_of(parser: Parser, case: Case) -> Account | None:
+    verdict = parser.verdict(case.sentence)
+    return verdict.account if verdict else None
 
 
 def _is_answered(parser: Parser, case: Case) -> bool:
@@ -98,7 +130,7 @@ class _Trials:
         token = self.parser.vocabulary.tokeniser.tokens(sentence)[position]
         if not (verdict := self.parser.verdict(f"{sentence[: token.start]} {sentence[token.end :]}")):
             return False
-        is_plain = verdict.account.agreement > 0.5 and not objections_to(verdict.account, self.lexicon)
+        is_plain = verdict.account.agreement > _PLAIN and not objections_to(verdict.account, self.lexicon)
         return is_plain and bool(Counter(verdict.account.symbols()) - Counter(account.symbols()))
 
 

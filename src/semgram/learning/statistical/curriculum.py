@@ -8,13 +8,12 @@ from itertools import compress, islice
 
 from semgram.data.tokens import Tokeniser
 from semgram.errors import LearningError
-from semgram.grammar.evidence import Evidence, Idleness
 from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.names import name_of
 from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.statistical.anatomy import dissect
 from semgram.learning.statistical.association import END, Pair
-from semgram.learning.statistical.audit import audit
+from semgram.learning.statistical.audit import account_of, audit, unaudited
 from semgram.learning.statistical.factoring import factor
 from semgram.learning.statistical.mentions import Case, Mentions, Unit, Words
 from semgram.learning.statistical.room import MAX_UNITS
@@ -137,12 +136,12 @@ class _Course:
         lexicon = weigh(
             self.pairs, selection, factored, lambda part: self.progress("weighing", done + share * (1 + 2 * part) / 3)
         )
-        lexicon.evidence, self.readings = Evidence(dict.fromkeys(lexicon.skips, Idleness(free=True, opens=True))), {}
+        lexicon, self.readings = unaudited(lexicon, lexicon.skips), {}
         self.progress("checking", done + share)
         return lexicon
 
     def _errors(self, lexicon: Lexicon, cases: Sequence[Case]) -> Iterator[Case]:
-        accounts = parallel_map(partial(_account_of, Parser(lexicon)), cases, self._jobs_for(cases), 250)
+        accounts = parallel_map(partial(account_of, Parser(lexicon)), cases, self._jobs_for(cases), 250)
         for case, account in zip(cases, accounts, strict=True):
             self.readings[case] = account
             if not (account and self.notation.agree(account.term, case.term)):
@@ -150,8 +149,3 @@ class _Course:
 
     def _jobs_for(self, work: Sequence[object]) -> int:
         return self.jobs if len(work) >= _WORTH_WORKERS else 1
-
-
-def _account_of(parser: Parser, case: Case) -> Account | None:
-    verdict = parser.verdict(case.sentence)
-    return verdict.account if verdict else None

@@ -3,8 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from semgram.grammar.evidence import EDGE, Evidence, Idleness, Table, bigram
+from semgram.grammar.evidence import ANY_FUNCTION, EDGE, Evidence, Idleness, Table, bigram
 from semgram.grammar.lexicon import NUMBER
 from semgram.grammar.spelling import STEM_LENGTH
 from semgram.learning.statistical.ties import Ties
@@ -54,13 +55,15 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
         is_free = bool(functions) and are_many(functions) and not is_decisive_word and not tie
         within = {} if is_free or not functions else ties.by_function(word)
         within = {bigram(function, word): each for function, each in within.items() if each != tie}
-        for key, (symbol, is_own) in (within | ({word: tie} if tie else {})).items():
+        for key, (symbol, is_own, _) in (within | ({word: tie} if tie else {})).items():
             if functions or not is_own:
                 (implied if is_own else tied)[key] = {symbol: 1}
         if is_free:
             idle[word] = Idleness(free=True, opens=are_many(opening[word], 0.5))
         else:
-            idle[word] = Idleness(functions, is_decisive_word or not all(each.is_own for each in within.values()))
+            idle[word] = Idleness(
+                functions, is_decisive_word or any(each.is_choice and not each.is_own for each in within.values())
+            )
 
     expected = {
         function: {
@@ -78,6 +81,26 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
         {family: dict(sorted(counts.items())) for family, counts in sorted(copied.items())},
         tied,
     )
+
+
+def joined(old: Evidence, new: Evidence) -> Evidence:
+    """The evidence of two sets of pairs together, where the old pairs themselves are no longer to hand."""
+
+    def union(first: Table, second: Table) -> Table:
+        return {key: first.get(key, {}) | second.get(key, {}) for key in first | second}
+
+    def either(first: Idleness, second: Idleness) -> Idleness:
+        is_decisive = first.decisive or second.decisive
+        if (first.free or second.free) and not is_decisive:
+            return Idleness(free=True, opens=first.opens or second.opens)
+        return Idleness(tuple(sorted({*first.functions, *second.functions})), is_decisive)
+
+    if ANY_FUNCTION in old.bigrams or not old.bigrams:
+        return new  # format 1 does not say where a word was idle
+    idle = {word: either(old.idle.get(word, Idleness()), own) for word, own in new.idle.items()}
+    implied, tied = new.implied | old.implied, new.tied | old.tied
+    bigrams, copied = union(old.bigrams, new.bigrams), union(old.copied, new.copied)
+    return replace(new, idle=idle, bigrams=bigrams, implied=implied, copied=copied, tied=tied)
 
 
 def _table(sets: Mapping[str, set[str]]) -> Table:

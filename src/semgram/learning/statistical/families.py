@@ -4,16 +4,16 @@ So a noun seen only as a subject can be an object, and an unknown word can do wh
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
-from semgram.grammar.lexicon import MAX_FRAMES, WORD, Frame, Lexicon, Opening, Style
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Frame, Lexicon, Opening, Style
 from semgram.grammar.openings import word_style
 from semgram.learning.statistical.association import Pair
 from semgram.learning.statistical.naming import fresh
 from semgram.learning.statistical.tally import Key, Tally, weight_of
-from semgram.terms import Term
+from semgram.terms import Kind, Term
 
 RARE = 3  # occurrences of a word
 _FRAMES, _OPEN_FRAMES = 20, 4  # in a family, unless it was seen with more; open text is tried on many spans
@@ -39,13 +39,15 @@ class Families:
 
     def add_named(self, families: Sequence[str]) -> None:
         """The families of names and of open slots."""
+        slots = {found: slot for found in self._templates if (slot := self._slot_of(found))}
         for family in dict.fromkeys(families):
-            counts, most = (
-                self.tally.by_key[family],
-                _OPEN_FRAMES if family in self.tally.mentions.openings else _FRAMES,
-            )
+            counts, is_open = self.tally.by_key[family], family in self.tally.mentions.openings
             self.taken.add(family)
-            self._add(family, counts, {self.tally.signatures[found] for found in counts} or {_LEAF}, most)
+            signatures = {self.tally.signatures[found] for found in counts} or {_LEAF}
+            # A slot's values do not take the frames of another slot, even if some value is in both.
+            barred = {found for found, slot in slots.items() if is_open and slot != family}
+            counts = Counter({found: count for found, count in counts.items() if found not in barred})
+            self._add(family, counts, signatures, _OPEN_FRAMES if is_open else _FRAMES, barred)
 
     def add_symbols(self, pairs: Sequence[Pair]) -> None:
         """Symbols that have the same templates make one family, named after the commonest of them."""
@@ -91,10 +93,25 @@ class Families:
             self.lexicon.openings.append(Opening(family, WORD, round(weight, 3), style))
         return True
 
+    def _slot_of(self, template: int) -> str:
+        """The open family of text whose role holds the template's gap, if one does."""
+        parts = self.tally.templates[template][1].subterms()
+        roles = (part.head.label for part in parts if part.head.kind is Kind.ROLE and part.arguments == (FILLER,))
+        return next((role for role in roles if role in self.tally.mentions.openings), "")
+
     def _add(
-        self, family: str, counts: Mapping[int, float], signatures: set[object], most: int = _FRAMES
+        self,
+        family: str,
+        counts: Mapping[int, float],
+        signatures: set[object],
+        most: int = _FRAMES,
+        barred: Container[int] = (),
     ) -> dict[int, float]:
-        own, fits = np.zeros(len(self._columns)), np.array([signature in signatures for signature in self._signatures])
+        own, fits = (
+            np.zeros(len(self._columns)),
+            np.array([signature in signatures for signature in self._signatures], bool),
+        )
+        fits = fits & np.array([found not in barred for found in self._templates], bool)
         columns = [self._columns[found] for found in counts]
         own[columns] = list(counts.values())
         general = self._totals * fits / max((self._totals * fits).sum(), 1)

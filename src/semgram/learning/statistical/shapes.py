@@ -35,7 +35,8 @@ def infer_shapes(terms: Sequence[Term]) -> Shapes:
     counts = Counter(terms)
     parts = {part for term in counts for part in term.subterms()}
     heads = frozenset(part.head.label for part in parts if part.arguments and _is_unordered(part.arguments[0]))
-    tags, by_path = _tags(counts), defaultdict[Path, list[Record]](list)
+    has_roles = any(part.kind is Kind.ROLE for part in parts)
+    tags, by_path = _tags(counts) if has_roles else (), defaultdict[Path, list[Record]](list)
     for term, count in counts.items():
         for record in records_in(term, tags, heads):
             by_path[record.path] += [record] * count
@@ -47,22 +48,18 @@ def _is_unordered(term: Term) -> bool:
     return term.kind is Kind.BAG and term.label == ARGUMENTS
 
 
-def _tags(terms: Counter[Term]) -> tuple[str, ...]:
-    """Of the keys that all the headless records in one place have, the one whose value best predicts the others."""
-    places = defaultdict[str, list[dict[str, Term | None]]](list)
+def _tags(terms: Counter[Term], known: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """Of the keys that all the outermost records without a function have, the one that best predicts the others."""
+    places = defaultdict[Path, list[dict[str, Term | None]]](list)
     for term, count in terms.items():
-        for path, fields in records_in(term, (), frozenset()):
-            places[path[-1]] += [dict(fields)] * count * (not path[0])
-    tags = set()
-    for records in filter(None, places.values()):
-        is_word = [
-            key
-            for key in records[0]
-            if all((value := record.get(key)) and value.kind in (Kind.STRING, Kind.CONSTANT) for record in records)
-        ]
-        if gains := [(gain, key) for key in is_word if (gain := _gain(key, records)) > 0]:
-            tags.add(max(gains)[1])
-    return tuple(sorted(tags))
+        for path, fields in records_in(term, known, frozenset()):
+            if not path[0]:
+                places[path] += [dict(fields)] * count
+    for _, records in sorted(places.items(), key=lambda place: len(place[0])):
+        choices = [key for key in records[0] if all((value := each.get(key)) and _is_choice(value) for each in records)]
+        if gains := [(gain, key) for key in choices if (gain := _gain(key, records)) > 0]:
+            return _tags(terms, (*known, max(gains)[1]))
+    return known
 
 
 def _gain(tag: str, records: list[dict[str, Term | None]]) -> float:

@@ -14,17 +14,21 @@ from typing import NamedTuple
 
 from semgram.grammar.spelling import likeness
 from semgram.parsing.account import Account
+from semgram.terms import Kind
+from semgram.terms.parts import symbols_in
 
 _PRECISION = 0.9  # a word accounts for a symbol if this share of its pairs have it
 _EXCEPTIONS = 0.03  # the share of a word's pairs that may have wrong labels
 _SURPRISE = 1.2  # minus the logarithm of the chance that a word's pairs all have the symbol
 _USUAL = 0.6  # a symbol that more of the pairs have needs no word
+_COMMON = 4  # a word with more pairs than this is as good a sign as any commoner one
 _SAMPLE = 9  # of a word's pairs, in which to look for other words
 
 
 class Tie(NamedTuple):
     symbol: str
     is_own: bool  # an entry of the word says so
+    is_choice: bool  # the symbol is a value, and no role
 
 
 class Ties:
@@ -35,6 +39,9 @@ class Ties:
         self._having, self._saying, self._serving = (defaultdict[str, int](int) for _ in range(3))
         self._held = defaultdict[str, set[str]](set)  # the symbols that a word's entries are about
         self._families = {each.token for account in accounts for each in account.segments if each.is_family}
+        self._roles = {
+            each.label for account in accounts for each in symbols_in(account.term) if each.kind is Kind.ROLE
+        }
         for number, account in enumerate(accounts):
             for symbol in account.symbols():
                 self._having[symbol] |= 1 << number
@@ -66,7 +73,10 @@ class Ties:
             is_own = symbol in self._held[word]
             if is_tied and rate <= _USUAL and (is_own or not self._is_explained(symbol, word, own, pairs)):
                 found.append((not is_own, rate, symbol))
-        return Tie(min(found)[2], not min(found)[0]) if found else None
+        if not found:
+            return None
+        is_foreign, _, symbol = min(found)
+        return Tie(symbol, not is_foreign, symbol not in self._roles)
 
     def _is_explained(self, symbol: str, word: str, own: int, pairs: int) -> bool:
         """Whether most of the word's pairs have another word that spells the symbol, or is a commoner sign of it."""
@@ -74,7 +84,8 @@ class Ties:
         for _ in range(min(count, _SAMPLE)):
             number, rest = (rest & -rest).bit_length() - 1, rest & rest - 1
             explained += any(
-                likeness(other, symbol.casefold()) or self._is_sign(other, having, count, (pairs, self._all))
+                likeness(other, symbol.casefold())
+                or self._is_sign(other, having, min(count, _COMMON), (pairs, self._all))
                 for segment in self._accounts[number].segments
                 if (other := segment.token) != word and not segment.is_family
             )

@@ -34,7 +34,8 @@ _MAX_TOUCHED = 1 << 14  # features in a step
 # How much it counts against a feature that it is rarer in the right derivations than its two sides would suggest.
 # Gradients alone would never say so once the training pairs are told apart.
 _ABSENCES = {
-    **dict.fromkeys((Relation.SLOT_IDLE, Relation.MEMBERS), 1.25),
+    Relation.SLOT_IDLE: 2.0,
+    Relation.MEMBERS: 1.25,
     **dict.fromkeys((Relation.SLOT_FIRST, Relation.SLOT_TEMPLATE, Relation.ROLE_HEAD), 0.5),
 }
 

@@ -1,5 +1,6 @@
 """What counts as a word: the marks that tell meanings apart, and the forms whose apostrophes do not divide them."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -71,7 +72,10 @@ def _marks(examples: Sequence[Example], tokenisation: str) -> list[str]:
     closest = {mark: max(telling, key=partial(_closeness, saying[mark])) for mark in marks}
     chosen = list[str]()
     # Where `?` is a word, the `.` of the other sentences has nothing left to tell.
-    for mark in sorted(marks, key=lambda mark: -_closeness(saying[mark], closest[mark])):
+    for mark in sorted(marks, key=lambda mark: "FULL STOP" in unicodedata.name(mark[0], "")):
+        unmarked = set(range(len(pairs))).difference(*[saying[each] for each in chosen])
+        if chosen and _closeness(saying[mark], unmarked) >= _RELIABLE:
+            continue
         is_close = len(saying[mark]) >= _LEAST_USES and _closeness(saying[mark], closest[mark]) >= _RELIABLE
         if (is_close and not _words_tell(closest[mark], pairs)) or _is_contrastive(mark, pairs, chosen):
             chosen.append(mark)
