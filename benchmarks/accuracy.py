@@ -7,7 +7,7 @@ from corpora import Task, chosen_tasks, task_parser
 from harness import BEST_GUESS, percent, print_table, workspace
 
 HEADER = (
-    *("Task", "Training pairs", "Best guess right (%)", "Right by default (%)", "Answered by default (%)"),
+    *("Task", "Training pairs", "Best guess right (%)", "Right by default (%)", "Wrong by default (%)"),
     *("Learning (s)", "Memory (MB)", "Grammar (kB)"),
 )
 
@@ -16,9 +16,10 @@ def measure(name: str, task: Task) -> list[str]:
     with workspace(task) as files:
         learning = files.learn()
         guesses, answers = files.parse(task.sentences, *BEST_GUESS).lines, files.parse(task.sentences).lines
+        wrong = [bool(answer) and not mark for answer, mark in zip(answers, task.marks(answers), strict=True)]
         return [
             *(f"`{name}`", f"{len(task.train):,}", percent(task.marks(guesses)), percent(task.marks(answers))),
-            *(percent(answers), f"{learning.seconds:.1f}", f"{learning.megabytes:.0f}"),
+            *(percent(wrong), f"{learning.seconds:.1f}", f"{learning.megabytes:.0f}"),
             f"{files.grammar.stat().st_size / 1000:,.0f}",
         ]
 

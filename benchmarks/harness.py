@@ -14,6 +14,7 @@ from typing import NamedTuple
 from corpora import EXAMPLES, Task
 
 import semgram
+from semgram.display import shares
 
 BEST_GUESS = ("--min-confidence", "0")
 
@@ -103,7 +104,7 @@ def latencies(parse: Callable[[str], object], sentences: Iterable[str]) -> list[
 
 
 def percent(flags: Sequence[object]) -> str:
-    return f"{100 * sum(map(bool, flags)) / len(flags):.1f}" if flags else "-"
+    return shares.percent(sum(map(bool, flags)) / len(flags)).removesuffix("%") if flags else "-"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -38,13 +38,14 @@ def measure(name: str, task: Task, samples: dict[str, list[str]]) -> tuple[list[
         topic: [] if name.startswith(topic) else [not result for result in grammar.parse_all(sentences)]
         for topic, sentences in samples.items()
     }
+    missing = [not result for result in grammar.parse_all(task.refuse)]
     guesses = list(grammar.parse_all(task.sentences, min_confidence=0))
     answers = [result.meaning for result in grammar.parse_all(task.sentences)]
     guessed_right, answered_right = task.marks([guess.meaning for guess in guesses]), task.marks(answers)
     kept = [now for before, now in zip(guessed_right, answered_right, strict=True) if before]
     precision = [is_right for answer, is_right in zip(answers, answered_right, strict=True) if answer]
     bins = binned([(guess.confidence, right) for guess, right in zip(guesses, guessed_right, strict=True) if guess])
-    shares = (kept, precision, [flag for flags in refused.values() for flag in flags], *refused.values())
+    shares = (kept, precision, [flag for flags in refused.values() for flag in flags], missing)
     cells = [f"{percent([is_right for _, is_right in bin_])} of {len(bin_):,}" if bin_ else "-" for bin_ in bins]
     return [f"`{name}`", *map(percent, shares)], [f"`{name}`", f"{100 * calibration_error(bins):.1f}", *cells]
 
@@ -60,10 +61,10 @@ def calibration_error(bins: Sequence[Sequence[Guess]]) -> float:
 
 
 def main() -> None:
-    arguments = task_parser(__doc__, ("geo-lambda", "pizza", "reminder-25")).parse_args()
+    arguments = task_parser(__doc__, ("home", "home-assistant", "hwu", "snips", "reminder-25", "geo-lambda", "pizza")).parse_args()
     samples = {topic: sample(load(arguments.corpora, name, arguments.dev)) for topic, name in TOPICS.items()}
     refusal, calibration = zip(*(measure(name, task, samples) for name, task in chosen_tasks(arguments)), strict=True)
-    print_table(["Grammar", "Right answers kept (%)", "Precision (%)", "Off-topic refused (%)", *TOPICS], refusal)
+    print_table(["Grammar", "Right answers kept (%)", "Precision (%)", "Off-topic refused (%)", "Missing functions refused (%)"], refusal)
     ranges = [f"Right at {at / BINS:g} to {(at + 1) / BINS:g} (%)" for at in range(BINS)]
     print_table(["Grammar", "Calibration error (points)", *ranges], calibration)
 

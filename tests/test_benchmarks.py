@@ -30,7 +30,7 @@ def test_the_home_example_tests_unseen_sentences_and_longer_lists(tmp_path):
 def test_accuracy_is_measured_through_the_command():
     farm = [tuple(line.split("\t")) for line in (EXAMPLES / "farm.tsv").read_text().splitlines()]
     test = [("Cleo sleeps", "sleep(cleo)"), ("Ann runs", "a(mislabelled,pair)"), ("", "run(ann)"), farm[0]]
-    assert accuracy.measure("farm", Task(farm, test))[:5] == ["`farm`", "45", "50.0", "50.0", "75.0"]
+    assert accuracy.measure("farm", Task(farm, test))[:5] == ["`farm`", "45", "50.0", "50.0", "25.0"]
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,8 @@ class Idleness(NamedTuple):
     decisive: bool = False  # elsewhere it changes the meaning, so it needs both of its neighbours
     free: bool = False  # it goes with many functions, so it needs neither a function nor a neighbour
     opens: bool = False  # it starts sentences of many functions too
+    shared: bool = False  # it goes with a few, so it may with another, beside a token that it was beside in any
+    barred: tuple[str, ...] = ()  # the functions that lack it although they have pairs enough to show it
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,6 @@ class Evidence:
     @cached_property
     def all_bigrams(self) -> frozenset[str]:
         return frozenset().union(*self.bigrams.values())
-
-    @cached_property
-    def shared_bigrams(self) -> frozenset[str]:
-        """Those that go with more than one function."""
-        counts = Counter(each for own in self.bigrams.values() for each in own)
-        return frozenset(each for each, count in counts.items() if count > 1)
 
     @cached_property
     def tokens_by_function(self) -> dict[str, frozenset[str]]:

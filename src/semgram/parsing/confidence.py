@@ -40,19 +40,19 @@ class Signs(NamedTuple):
 
 
 COEFFICIENTS = Signs(
-    bias=0.99,
-    agreement=0.3,
+    bias=0.95,
+    agreement=0.32,
     lead=0.32,
-    lead_on_text=-0.19,
-    score=0.22,
-    new_bigrams=-2.83,
-    foreign_bigrams=-1.82,
-    new_joins=-2.51,
-    absence=-0.11,
-    new_values=-0.2,
-    strangers=-0.76,
-    misplacement=-0.13,
-    idle_share=-1.61,
+    lead_on_text=-0.21,
+    score=0.18,
+    new_bigrams=-2.88,
+    foreign_bigrams=-1.89,
+    new_joins=-2.49,
+    absence=-0.13,
+    new_values=-0.18,
+    strangers=-0.75,
+    misplacement=-0.15,
+    idle_share=-1.39,
 )
 
 

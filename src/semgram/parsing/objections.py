@@ -88,12 +88,15 @@ def _why_not_idle(place: Place, lexicon: Lexicon, evidence: Evidence) -> str:
         return ""
     if not idleness or not (idleness.functions or idleness.free):
         return "would be left out"
-    known = [each for each in functions if each in idleness.functions or each not in evidence.bigrams]
-    if not (known or idleness.free):
-        if not idleness.decisive and evidence.shared_bigrams >= {bigram(place[0], word), bigram(word, place[2])}:
-            return ""
+    known = tuple([each for each in functions if each in idleness.functions or each not in evidence.bigrams])
+    is_likely = (idleness.free or idleness.shared) and not set(functions).issubset(idleness.barred)
+    if not (known or is_likely):
         return f"would be left out, and training never shows it idle with {' or '.join(functions)}"
-    is_placed = _is_in_place(idleness, place, functions if idleness.free else tuple(known), evidence)
+    if idleness.free or known:
+        is_placed = _is_in_place(idleness, place, known or functions, evidence)
+    else:
+        pairs = [(place[0], word), (word, place[2])]
+        is_placed = any(bigram(*pair) in evidence.all_bigrams for pair in pairs if EDGE not in pair)
     return "" if is_placed else "would be left out, and training never shows it idle in such a place"
 
 

@@ -4,6 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
 
 from semgram.grammar.evidence import ANY_FUNCTION, EDGE, Evidence, Idleness, Table, bigram
 from semgram.grammar.lexicon import NUMBER
@@ -14,13 +17,15 @@ from semgram.parsing.offers import ENTRY, INFERRED
 
 # A word is free if the functions that it was idle with have half of all clauses, or are many.
 _FREE_CLAUSES, _FREE_FUNCTIONS, _LEAST_FUNCTIONS = 0.5, 0.25, 3
+_CHANCE = 0.1
 _ONLY_FUNCTION = 0.9  # a word of a single function may be what asks for it, unless nearly all clauses have it
 
 
 def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisive: Callable[[str], bool]) -> Evidence:
     """`words` are those whose idleness is for the evidence to settle."""
     bigrams, idle_with, opening, namers = (defaultdict[str, set[str]](set) for _ in range(4))
-    copied = defaultdict[str, Counter[str]](Counter)
+    settings = defaultdict[str, set[frozenset[str]]](set)  # the functions of each clause where a word was idle
+    copied, uses = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
     clauses, stems = Counter[str](), defaultdict[str, Counter[str]](Counter)
     for account in accounts:
         clauses.update(account.functions())
@@ -30,8 +35,10 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
             token, start, end, source, functions, _ = segment
             for function in functions:
                 bigrams[function] |= {bigram(before, token), bigram(token, after)}
+            uses[token].update(functions)
             if source == SKIPPED:
                 idle_with[token].update(functions)
+                settings[token].add(frozenset(functions))
                 opening[token].update(functions if before == EDGE else ())
             elif source in (ENTRY, INFERRED) and segment.symbols and segment.symbols[0] in functions:
                 namers[segment.symbols[0]].add(token)
@@ -59,11 +66,13 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
             if functions or not is_own:
                 (implied if is_own else tied)[key] = {symbol: 1}
         if is_free:
-            idle[word] = Idleness(free=True, opens=are_many(opening[word], 0.5))
+            idle[word] = Idleness(free=True, opens=are_many(opening[word], 0.5), barred=_barred(uses[word], clauses))
+        elif is_decisive_word or any(each.is_choice and not each.is_own for each in within.values()):
+            idle[word] = Idleness(functions, decisive=True)
+        elif not tie and any(first.isdisjoint(second) for first, second in combinations(settings[word], 2)):
+            idle[word] = Idleness(functions, shared=True, barred=_barred(uses[word], clauses))
         else:
-            idle[word] = Idleness(
-                functions, is_decisive_word or any(each.is_choice and not each.is_own for each in within.values())
-            )
+            idle[word] = Idleness(functions)
 
     expected = {
         function: {
@@ -83,6 +92,13 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
     )
 
 
+def _barred(uses: Counter[str], clauses: Counter[str]) -> tuple[str, ...]:
+    """The functions that would have shown a word, if it were as common with them as with those that have it."""
+    rates = np.array([min(count / (clauses[function] + 1), 1) for function, count in uses.items()])
+    chances = {size: np.mean((1 - rates) ** size) for size in set(clauses.values())}
+    return tuple(sorted(each for each, size in clauses.items() if each not in uses and chances[size] < _CHANCE))
+
+
 def joined(old: Evidence, new: Evidence) -> Evidence:
     """The evidence of two sets of pairs together, where the old pairs themselves are no longer to hand."""
 
@@ -92,7 +108,8 @@ def joined(old: Evidence, new: Evidence) -> Evidence:
     def either(first: Idleness, second: Idleness) -> Idleness:
         is_decisive = first.decisive or second.decisive
         if (first.free or second.free) and not is_decisive:
-            return Idleness(free=True, opens=first.opens or second.opens)
+            barred = tuple(each for each in first.barred if each in second.barred or not second.free)
+            return Idleness(free=True, opens=first.opens or second.opens, barred=barred)
         return Idleness(tuple(sorted({*first.functions, *second.functions})), is_decisive)
 
     if ANY_FUNCTION in old.bigrams or not old.bigrams:

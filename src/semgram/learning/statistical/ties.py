@@ -13,7 +13,7 @@ from operator import or_
 from typing import NamedTuple
 
 from semgram.grammar.spelling import likeness
-from semgram.parsing.account import Account
+from semgram.parsing.account import SKIPPED, Account
 from semgram.terms import Kind
 from semgram.terms.parts import symbols_in
 
@@ -42,6 +42,7 @@ class Ties:
         self._roles = {
             each.label for account in accounts for each in symbols_in(account.term) if each.kind is Kind.ROLE
         }
+        self._idle = {each.token for account in accounts for each in account.segments if each.source == SKIPPED}
         for number, account in enumerate(accounts):
             for symbol in account.symbols():
                 self._having[symbol] |= 1 << number
@@ -79,15 +80,16 @@ class Ties:
         return Tie(symbol, not is_foreign, symbol not in self._roles)
 
     def _is_explained(self, symbol: str, word: str, own: int, pairs: int) -> bool:
-        """Whether most of the word's pairs have another word that spells the symbol, or is a commoner sign of it."""
+        """Whether most of the word's pairs have another that spells the symbol, always says it, or is a sign of it."""
         count, having, explained, rest = own.bit_count(), self._having[symbol], 0, own
         for _ in range(min(count, _SAMPLE)):
             number, rest = (rest & -rest).bit_length() - 1, rest & rest - 1
             explained += any(
                 likeness(other, symbol.casefold())
+                or (symbol in segment.symbols and other not in self._idle)
                 or self._is_sign(other, having, min(count, _COMMON), (pairs, self._all))
                 for segment in self._accounts[number].segments
-                if (other := segment.token) != word and not segment.is_family
+                if (other := segment.token) != word and not (segment.is_family and symbol in self._roles)
             )
         return 2 * explained > min(count, _SAMPLE)
 
