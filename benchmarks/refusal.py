@@ -61,10 +61,21 @@ def calibration_error(bins: Sequence[Sequence[Guess]]) -> float:
 
 
 def main() -> None:
-    arguments = task_parser(__doc__, ("home", "home-assistant", "hwu", "snips", "reminder-25", "geo-lambda", "pizza")).parse_args()
+    arguments = task_parser(
+        __doc__, ("home", "home-assistant", "hwu", "snips", "reminder-25", "geo-lambda", "pizza")
+    ).parse_args()
     samples = {topic: sample(load(arguments.corpora, name, arguments.dev)) for topic, name in TOPICS.items()}
     refusal, calibration = zip(*(measure(name, task, samples) for name, task in chosen_tasks(arguments)), strict=True)
-    print_table(["Grammar", "Right answers kept (%)", "Precision (%)", "Off-topic refused (%)", "Missing functions refused (%)"], refusal)
+    print_table(
+        [
+            "Grammar",
+            "Right answers kept (%)",
+            "Precision (%)",
+            "Off-topic refused (%)",
+            "Missing functions refused (%)",
+        ],
+        refusal,
+    )
     ranges = [f"Right at {at / BINS:g} to {(at + 1) / BINS:g} (%)" for at in range(BINS)]
     print_table(["Grammar", "Calibration error (points)", *ranges], calibration)
 

@@ -24,6 +24,7 @@ from semgram.terms import Term, fill
 Candidate = tuple[Tree, str]  # a derivation, and its meaning in the grammar's notation
 
 _PATIENCE = 40  # meanings that have no allowed shape or that the notation cannot write, before the parser gives up
+_UNSEEN_RIVALS = 0.1  # the least weight of the others, beside a reading whose share is only estimated
 _MARGIN = 10.0
 _BEAMS = ((BEAM, _MARGIN), (4 * BEAM, 3 * _MARGIN))
 _BREAKING_A_NAME = -20.0  # for skipping a word of a listed name to get a shorter one
@@ -90,6 +91,8 @@ class Attempt:
         assert self._best
         # The chart sums the derivations of its best meaning only. Another's are taken to be in proportion.
         agreement = self._agreement * math.exp(min(tree.score - self._best.score, 0.0))
+        if tree is not self._best and shapes.fault(self._best.meaning()):  # which is then no rival
+            agreement /= max(1 - self._agreement, agreement * (1 + _UNSEEN_RIVALS), 1e-9)
         return Account(self.typed, self.words, segments, term, agreement, agreement, tree.score, tuple(objections))
 
     def without_skipping(self, positions: Collection[int], tree: Tree) -> Tree | None:

@@ -40,19 +40,19 @@ class Signs(NamedTuple):
 
 
 COEFFICIENTS = Signs(
-    bias=0.95,
-    agreement=0.32,
-    lead=0.32,
+    bias=0.99,
+    agreement=0.34,
+    lead=0.3,
     lead_on_text=-0.21,
-    score=0.18,
-    new_bigrams=-2.88,
-    foreign_bigrams=-1.89,
-    new_joins=-2.49,
-    absence=-0.13,
-    new_values=-0.18,
+    score=0.16,
+    new_bigrams=-3.01,
+    foreign_bigrams=-2.03,
+    new_joins=-2.26,
+    absence=-0.14,
+    new_values=-0.17,
     strangers=-0.75,
     misplacement=-0.15,
-    idle_share=-1.39,
+    idle_share=-1.47,
 )
 
 

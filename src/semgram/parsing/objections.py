@@ -27,7 +27,7 @@ def objections_to(account: Account, lexicon: Lexicon) -> list[Objection]:
             found.append(Objection(f"{typed!r} has no entry that fits", position))
         # A hand-written `open` line for unknown words is no guess of ours.
         elif not (
-            _is_harmless_slip(typed, taken_for, lexicon) if source == SKIPPED else source == WORD and not evidence
+            _is_harmless_slip(account, position, lexicon) if source == SKIPPED else source == WORD and not evidence
         ):
             found.append(Objection(f"{typed!r} may stand for {taken_for!r}, but that is a guess", position))
     if not evidence:
@@ -75,10 +75,14 @@ def _off_topic(words: Sequence[str], evidence: Evidence) -> float:
     return sum([weights.get(clue, 0.0) for clue in topic_clues(words)]) if weights else 0.0
 
 
-def _is_harmless_slip(typed: str, word: str, lexicon: Lexicon) -> bool:
-    idleness = lexicon.evidence.idle.get(word) if lexicon.evidence else None
-    is_slip = max(len(word), len(typed)) >= _SHORTEST_SAFE_SLIP or sorted(word) == sorted(typed)
-    return is_slip and (idleness is None or idleness.free)
+def _is_harmless_slip(account: Account, position: int, lexicon: Lexicon) -> bool:
+    """Whether a skipped word was respelled as one that is idle anywhere, and little else could have been meant."""
+    typed, word, evidence = account.typed[position], account.words[position], lexicon.evidence
+    if not evidence or (word in evidence.idle and not evidence.idle[word].free):
+        return False
+    before, _, after = next(place for place in account.in_context() if place[1].start == position)
+    is_expected = evidence.all_bigrams >= {bigram(before, word), bigram(word, after)} and EDGE not in (before, after)
+    return is_expected or max(len(word), len(typed)) >= _SHORTEST_SAFE_SLIP or sorted(word) == sorted(typed)
 
 
 def _why_not_idle(place: Place, lexicon: Lexicon, evidence: Evidence) -> str:

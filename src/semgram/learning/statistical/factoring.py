@@ -74,9 +74,12 @@ def _add_names(lexicon: Lexicon, tally: Tally, names: Sequence[Name]) -> None:
     for name in names:
         count = tally.mentioned[name.filler]
         lexicon.names.append(name._replace(weight=0.5 * math.log((count + 0.5) / (count + 3))))
+    unspoken = {part for some in (lexicon.rules, lexicon.starts) for each in some for part in each.term.subterms()}
     for (word, filler), count in tally.synonyms.items():
-        weight = weight_of(count / (tally.words[word] + 1))
-        lexicon.names.append(Name(word, tally.mentions.family_of[filler], filler, weight))
+        # One pair cannot show that a word says what goes without saying in others.
+        if count > 1 or filler not in unspoken:
+            weight = weight_of(count / (tally.words[word] + 1))
+            lexicon.names.append(Name(word, tally.mentions.family_of[filler], filler, weight))
 
 
 def _add_skips(lexicon: Lexicon, tally: Tally, words_are_constants: bool) -> None:

@@ -49,7 +49,8 @@ class Ties:
             for segment in account.segments:
                 self._saying[segment.token] |= 1 << number
                 self._held[segment.token].update(segment.symbols)
-            for function in account.functions() if len(account.functions()) == 1 else ():
+            is_one_clause = len({segment.functions for segment in account.segments}) == 1
+            for function in account.functions() if is_one_clause else ():
                 self._serving[function] |= 1 << number
 
     def everywhere(self, word: str) -> Tie | None:
