@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
@@ -65,16 +65,23 @@ class _Places:
                 self._settings[word].add(frozenset([function]))
 
     def functions(self, word: str) -> tuple[str, ...]:
-        return tuple(sorted(set[str]().union(*self._settings.get(word, ()))))
+        """A clause of logic has several functions. Its commoner half say little about what the word goes with."""
+        ranked = (sorted(own, key=lambda each: (self._clauses[each], each)) for own in self._settings.get(word, ()))
+        return tuple(sorted({function for own in ranked for function in own[: (len(own) + 1) // 2]}))
 
     def is_free(self, word: str) -> bool:
-        return self._are_many(self.functions(word), 1.0)
+        """However many functions a clause has, it is only one piece of evidence."""
+        settings = self._settings.get(word, set())
+        functions = set[str]().union(*settings)
+        is_enough = len(settings) >= min(len(functions), _FREE_FUNCTIONS * len(self._clauses))
+        return is_enough and self._are_many(functions, 1.0)
 
     def opens(self, word: str) -> bool:
         return self._are_many(self._opened[word], 0.5)
 
     def is_shared(self, word: str) -> bool:
-        return any(first.isdisjoint(second) for first, second in combinations(self._settings.get(word, ()), 2))
+        """A clause with several functions does not show which of them the word goes with."""
+        return sum(len(own) == 1 for own in self._settings.get(word, ())) >= _LEAST_FUNCTIONS
 
     def barred(self, word: str) -> tuple[str, ...]:
         """The functions that would have shown the word, if it were as common with them as with those that have it."""
