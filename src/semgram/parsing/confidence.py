@@ -40,19 +40,19 @@ class Signs(NamedTuple):
 
 
 COEFFICIENTS = Signs(
-    bias=0.99,
-    agreement=0.34,
-    lead=0.3,
+    bias=1.04,
+    agreement=0.36,
+    lead=0.29,
     lead_on_text=-0.21,
     score=0.16,
-    new_bigrams=-3.01,
-    foreign_bigrams=-2.03,
-    new_joins=-2.26,
+    new_bigrams=-2.88,
+    foreign_bigrams=-1.84,
+    new_joins=-2.36,
     absence=-0.14,
     new_values=-0.17,
     strangers=-0.75,
     misplacement=-0.15,
-    idle_share=-1.47,
+    idle_share=-1.57,
 )
 
 
