@@ -17,6 +17,7 @@ from semgram.parsing.offers import ENTRY, INFERRED
 
 # A word is free if the functions that it was idle with have half of all clauses, or are many.
 _FREE_CLAUSES, _FREE_FUNCTIONS, _LEAST_FUNCTIONS = 0.5, 0.25, 3
+_SELDOM = 0.05  # a word that is idle less often than this was misread where it seemed to be
 _CHANCE = 0.1  # a function is barred to a word if it would lack it less often than this
 _ONLY_FUNCTION = 0.9  # a word of a single function may be what asks for it, unless nearly all clauses have it
 
@@ -50,15 +51,20 @@ class _Places:
         self._clauses = Counter(function for account in accounts for function in account.functions())
         self._settings = defaultdict[str, set[frozenset[str]]](set)  # the functions of each clause that it was idle in
         self._opened, self._uses = defaultdict[str, set[str]](set), defaultdict[str, Counter[str]](Counter)
+        counts, skips = Counter[str](), Counter[str]()
         namers = defaultdict[str, set[str]](set)
         for account in accounts:
             for token, start, _, source, functions, symbols in account.segments:
                 self._uses[token].update(functions)
+                counts[token] += 1
+                skips[token] += source == SKIPPED
                 if source == SKIPPED:
                     self._settings[token].add(frozenset(functions))
                     self._opened[token].update(() if start else functions)
                 elif source in (ENTRY, INFERRED) and symbols and symbols[0] in functions:
                     namers[symbols[0]].add(token)
+        for word in [word for word in self._settings if skips[word] < _SELDOM * counts[word]]:
+            del self._settings[word]
         # Where a function has idle words of its own, a second word that only names it is as harmless.
         for function in {each for word in self._settings if not self.is_free(word) for each in self.functions(word)}:
             for word in namers[function]:
