@@ -46,7 +46,7 @@ class Shapes:
     @cached_property
     def fault(self) -> Callable[[Term], str]:
         """Says why a term cannot be a sentence's meaning, or nothing if it can."""
-        return lru_cache(_REMEMBERED)(self._fault)
+        return lru_cache(_REMEMBERED)(self._fault) if self.records or self.signatures else self._fault
 
     @cached_property
     def may_hold(self) -> Callable[[Term], bool]:

@@ -57,16 +57,16 @@ class Result:
     reason: str = ""
     refused: Reading | None = None  # the best guess, where the parser would not stand behind it
     unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # words, with the known ones they resemble
-    find_pieces: Callable[[], Pieces] = field(default=tuple, repr=False, compare=False)
+    _find_pieces: Callable[[], Pieces] = field(default=tuple, repr=False, compare=False)
 
     @cached_property
     def pieces(self) -> Pieces:
         """With no answer: the largest stretches that were understood, and their meanings. They take a second parse."""
-        return self.find_pieces()
+        return self._find_pieces()
 
     def __getstate__(self) -> dict[str, object]:
         """A copy has the pieces, and so needs no parser."""
-        return {**vars(self), "pieces": self.pieces, "find_pieces": tuple}
+        return {**vars(self), "pieces": self.pieces, "_find_pieces": tuple}
 
     def __bool__(self) -> bool:
         return bool(self.readings)
