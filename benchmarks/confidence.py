@@ -65,7 +65,7 @@ def observe(task: Task) -> list[tuple[Signs, bool]]:
         verdict = parser.verdict(sentence)
         if verdict and not verdict.objections:
             found.append(
-                (signs_of(verdict.account, lexicon, lexicon.evidence), task.is_right(verdict.meaning, meaning))
+                (signs_of(verdict.account, lexicon, lexicon.fitted.evidence), task.is_right(verdict.meaning, meaning))
             )
     return found
 

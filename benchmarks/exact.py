@@ -15,8 +15,8 @@ from harness import cpu_seconds, print_table
 from languages import BASIC, ORDERS, RICH, Language
 
 import semgram
+from semgram.data.corpus import Example
 from semgram.grammar.lexicon import Lexicon
-from semgram.learning.corpus import Example
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.search import FULL_EFFORT, Search
 from semgram.notations import LOGIC

@@ -55,7 +55,7 @@ def home():
 
 @pytest.fixture(scope="session")
 def farm(tmp_path_factory):
-    """The file of the grammar learned from fixtures/farm.tsv."""
+    """The file of the grammar learned from examples/farm.tsv."""
     path = tmp_path_factory.mktemp("farm") / "farm.grammar"
     semgram.learn(FARM_PAIRS).save(path)
     return path

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from semgram import terms
 from semgram.notations import LOGIC
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-FIXTURES = Path(__file__).parent / "fixtures"
-FARM_PAIRS = FIXTURES / "farm.tsv"
+ROOT = Path(__file__).parents[1]
+EXAMPLES, FORMAT_1 = ROOT / "examples", ROOT / "tests" / "fixtures" / "format1"
+FARM_PAIRS = EXAMPLES / "farm.tsv"
 
 GOATS = r"""
 ann => NP {ann}

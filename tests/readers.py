@@ -10,13 +10,13 @@ from helpers import GOATS
 
 import semgram
 from semgram import SemgramError
+from semgram.data.sources import read_corpus
 from semgram.grammar.lexicon_file import read_lexicon, write_lexicon
 from semgram.grammar.nltk_file import read_nltk
-from semgram.grammar.tree_file import read_rules, write_rules
-from semgram.grammar.tree_text import read_phrase, write_phrase
-from semgram.learning.sources import read_corpus
 from semgram.notations import LOGIC, NOTATIONS
 from semgram.trees import TreeGrammar
+from semgram.trees.file import read_rules, write_rules
+from semgram.trees.text import read_phrase, write_phrase
 
 MEANINGS = {
     "logic": [r"all x.(man(x) -> -run(x,'a',1.5) & (\P y:e.P(y))(f) | x != `b c`)", "{a, :b([c, ^d(@)]), e{f, g}}"],

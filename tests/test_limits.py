@@ -109,13 +109,13 @@ def test_a_corpus_with_a_few_very_long_pairs_still_learns_and_says_which(capped,
     ]
     learned = capped("learn", write("pairs.tsv", FARM_PAIRS.read_text() + "\n".join(long_pairs)), "-o", tmp_path / "g")
     assert learned.returncode == 0
-    assert all(f"line {line}:" in learned.stderr.partition("Set aside")[2] for line in range(33, 37))
-    assert semgram.load(tmp_path / "g").parse("Cy feeds Ann").meaning == "feed(cy,ann)"
+    assert all(f"line {line}:" in learned.stderr.partition("Set aside")[2] for line in range(46, 50))
+    assert semgram.load(tmp_path / "g").parse("Cleo feeds Ann").meaning == "feed(cleo,ann)"
 
 
 def test_the_exact_learner_sets_long_pairs_aside_too():
     grammar = semgram.learn([FARM_PAIRS, ("Ann " * 300, "run(ann)")], learner="exact")
-    assert (grammar.report.pairs, len(grammar.report.set_aside)) == (33, 1)
+    assert (grammar.report.pairs, len(grammar.report.set_aside)) == (46, 1)
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(write, monkeypatch):

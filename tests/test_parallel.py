@@ -13,7 +13,7 @@ import semgram
 from semgram.parallel import parallel_map
 from semgram.terms import Term
 
-PEOPLE, VERBS = ["Ann", "Bob", "Cy", "Di", "Eve"], ["sees", "likes", "feeds", "runs", "hm"]
+PEOPLE, VERBS = ["Ann", "Bob", "Cleo", "Di", "Eve"], ["sees", "likes", "feeds", "runs", "hm"]
 SENTENCES = [" ".join(words) for words in product(PEOPLE, VERBS, PEOPLE, ["", "now"])]
 
 

@@ -1,5 +1,7 @@
 """Limits on input, set well above what real data needs. docs/limits.md lists them for users."""
 
+from semgram.errors import LimitError
+
 MAX_CATEGORY_SIZE = 500
 MAX_DEDUCTION_STEPS = 2_000_000
 MAX_FILE_BYTES = 500_000_000
@@ -25,3 +27,15 @@ MAX_TREE_DEPTH = 1_000
 MAX_TREE_RANK = 20
 MAX_TREE_RULES = 100_000
 MAX_TREE_STEPS = 2_000_000
+
+
+class Budget:
+    """The steps that one piece of work may take. Counting steps, unlike seconds, gives the same result everywhere."""
+
+    def __init__(self, steps: float, excuse: str) -> None:
+        self.limit, self.spent, self.excuse = steps, 0, excuse
+
+    def spend(self, steps: int = 1) -> None:
+        self.spent += steps
+        if self.spent > self.limit:
+            raise LimitError(self.excuse)

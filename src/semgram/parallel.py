@@ -18,6 +18,8 @@ from semgram.errors import SemgramError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+SENTENCES_PER_BATCH = 250
+
 # For each worker. Input is read no further, so that memory stays flat; and loky cannot stop cleanly with more queued.
 _BATCHES_AHEAD = 2
 _WAIT_SECONDS = 20  # for a scheduler to answer or to get a worker, and for an idle process to get work

@@ -5,10 +5,10 @@ from itertools import combinations, count, product
 from math import prod
 
 from semgram import trees
-from semgram.grammar.tree import Phrase, copies, node, subtrees
-from semgram.grammar.tree_rules import RuleSet, Skeleton, TreeRule, slot, slots_of
-from semgram.learning.distributional.pieces import Environment, environments_of, stubs_of
 from semgram.terms import Kind
+from semgram.trees.learning.pieces import Environment, environments_of, stubs_of
+from semgram.trees.rules import RuleSet, Skeleton, TreeRule, slot, slots_of
+from semgram.trees.tree import Phrase, copies, node, subtrees
 
 P, Q, K, RANKS = 2, 2, 2, (0, 1)
 SLOT = slot(0)

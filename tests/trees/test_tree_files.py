@@ -3,10 +3,10 @@
 import contextlib
 
 import pytest
-from helpers import texts
+from helpers import FORMAT_1, texts
 from hypothesis import given
 from hypothesis import strategies as st
-from tree_helpers import PERFECT, SENTENCES, TREE_FIXTURES, grammar, grammars, language
+from tree_helpers import PERFECT, SENTENCES, grammar, grammars, language
 
 import semgram
 from semgram import trees
@@ -16,11 +16,11 @@ symbols = texts | st.sampled_from(["I", "I@1", "x1", "->", "|", ";", "#", "end",
 
 
 def test_trees_of_format_1():
-    assert language(trees.load(TREE_FIXTURES / "trees-1.grammar"), 31) == language(trees.load(PERFECT), 31)
+    assert language(trees.load(FORMAT_1 / "trees-1.grammar"), 31) == language(trees.load(PERFECT), 31)
 
 
 def test_pairs_of_format_1(run):
-    file = TREE_FIXTURES / "pairs-1.grammar"
+    file = FORMAT_1 / "pairs-1.grammar"
     assert trees.load(file).unfinished == "the budget of 500 queries ran out"
     result = run("parse", file, "Adam loves and hates himself", "Adam is loves by A", "#1 hates A")
     assert result.stdout.splitlines() == [
@@ -77,7 +77,7 @@ def test_a_malformed_grammar(text, message):
 
 
 def test_a_saved_grammar_cut_anywhere_is_refused(write):
-    text = (TREE_FIXTURES / "trees-1.grammar").read_text().rstrip()
+    text = (FORMAT_1 / "trees-1.grammar").read_text().rstrip()
     for length in range(len(text)):
         with pytest.raises(semgram.ReadError):
             trees.load(write("cut.grammar", text[:length]))

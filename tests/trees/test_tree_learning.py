@@ -9,7 +9,7 @@ from tree_helpers import EXAMPLES, MEANINGS, PERFECT, SENTENCES, both_approaches
 
 import semgram
 from semgram import trees
-from semgram.grammar.tree import copies
+from semgram.trees.tree import copies
 
 approaches = pytest.mark.parametrize("approach", both_approaches)
 
@@ -94,7 +94,7 @@ def is_prime(tree):
 
 
 def test_a_language_outside_the_class_ends_unfinished(monkeypatch):
-    monkeypatch.setattr("semgram.learning.distributional.learner._STEPS_BEYOND_EXAMPLES", 20_000)
+    monkeypatch.setattr("semgram.trees.learning.learner._STEPS_BEYOND_EXAMPLES", 20_000)
     examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7)]
     learned = trees.learn(examples, is_prime)
     assert all(example in learned for example in examples) and all(map(is_prime, learned.members(30)))
@@ -102,7 +102,7 @@ def test_a_language_outside_the_class_ends_unfinished(monkeypatch):
 
 
 def test_bounds_that_are_too_tight_end_with_an_unfinished_grammar(monkeypatch):
-    monkeypatch.setattr("semgram.learning.distributional.learner.MAX_LEARNING_STEPS", 300)
+    monkeypatch.setattr("semgram.trees.learning.learner.MAX_LEARNING_STEPS", 300)
     target = trees.load(MEANINGS)
     learned = trees.learn(target.members(7), target, r=0)
     assert "300 steps" in learned.unfinished

@@ -5,7 +5,8 @@ import shutil
 import sys
 
 import pytest
-from tree_helpers import MEANINGS, PERFECT, SENTENCES, TREE_FIXTURES, language
+from helpers import FORMAT_1
+from tree_helpers import MEANINGS, PERFECT, SENTENCES, language
 
 import semgram
 from semgram import trees
@@ -89,7 +90,7 @@ def test_answers_that_end_in_any_way(write, ending):
 
 
 def test_answers_of_format_1(tmp_path):
-    answers = shutil.copy(TREE_FIXTURES / "answers-1.tsv", tmp_path)
+    answers = shutil.copy(FORMAT_1 / "answers-1.tsv", tmp_path)
     with pytest.raises(semgram.OracleError, match="rejects the example b.b.a"):
         trees.learn(["b(a)", "b(b(a))"], Recorder(PERFECT, limit=0), answers=answers)
 

@@ -1,15 +1,14 @@
 """Example grammars, random grammars, and a plain way to list a language."""
 
 from itertools import product
-from pathlib import Path
 
+from helpers import ROOT
 from hypothesis import strategies as st
 
 from semgram import trees
-from semgram.grammar.tree import size
+from semgram.trees.tree import size
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "trees"
-TREE_FIXTURES = Path(__file__).parent / "fixtures"
+EXAMPLES = ROOT / "examples" / "trees"
 PERFECT, MEANINGS, SENTENCES = (EXAMPLES / f"{name}.grammar" for name in ("perfect", "meanings", "sentences"))
 
 both_approaches = ["primal", "dual"]

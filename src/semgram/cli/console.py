@@ -12,7 +12,7 @@ from semgram.display.width import visible
 from semgram.limits import MAX_MEANING_CHARACTERS
 
 if TYPE_CHECKING:
-    from semgram.learning.corpus import Progress
+    from semgram.data.corpus import Progress
 
 NO_ANSWER, BAD_INPUT = 1, 2  # exit statuses
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from semgram import api
+from semgram import constructors
 from semgram.cli.console import emit, progress_bar
 from semgram.cli.options import (
     column_options,
@@ -19,7 +19,8 @@ from semgram.cli.options import (
     unordered_option,
     worker_options,
 )
-from semgram.display.scores import evaluation_data, evaluation_text
+from semgram.cli.scores import evaluation_data, evaluation_text
+from semgram.learning.pipeline import STATISTICAL
 
 
 @click.command("eval")
@@ -53,7 +54,7 @@ def evaluate(
         raise click.UsageError("--rules needs a grammar, not --folds.")
     if folds:
         with progress_bar() as progress:
-            evaluation = api.cross_validate(
+            evaluation = constructors.cross_validate(
                 files,
                 folds,
                 names=names,
@@ -65,7 +66,7 @@ def evaluate(
             )
     elif len(files) < 2:
         raise click.UsageError("Give a grammar and pairs, or --folds and pairs.")
-    elif notation or unordered or learner != api.STATISTICAL:
+    elif notation or unordered or learner != STATISTICAL:
         raise click.UsageError("--notation, --unordered and --learner are for learning, so they need --folds.")
     else:
         evaluation = loaded(files[0], names, rules).evaluate(files[1:], **options)

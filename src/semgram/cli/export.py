@@ -2,7 +2,7 @@
 
 import click
 
-from semgram import api
+from semgram import constructors
 from semgram.cli.console import emit
 from semgram.export import FORMATS
 
@@ -16,4 +16,4 @@ def export(grammar_file: str, to: str) -> None:
     nltk is a lexicon for NLTK's CCG parser. lark and gbnf are grammars of the meanings, for constraining what a
     language model writes.
     """
-    emit(api.load(grammar_file).export(to).removesuffix("\n"))
+    emit(constructors.load(grammar_file).export(to).removesuffix("\n"))

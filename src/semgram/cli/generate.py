@@ -5,11 +5,11 @@ from functools import partial
 
 import click
 
-from semgram import Grammar, SemgramError, api
+from semgram import Grammar, SemgramError
 from semgram.cli.console import BAD_INPUT, NO_ANSWER, input_lines, print_answers
 from semgram.cli.options import loaded, names_option, rules_option, worker_options
 from semgram.limits import MAX_SENTENCES
-from semgram.parallel import parallel_map
+from semgram.parallel import SENTENCES_PER_BATCH, parallel_map
 
 
 class _Command(click.Command):
@@ -40,7 +40,7 @@ def generate(
     """
     answer = partial(_answer, loaded(grammar_file, names, rules), best)
     lines = input_lines([meaning.removeprefix(" ") for meaning in meanings])
-    answers = parallel_map(answer, lines, jobs, api.SENTENCES_PER_BATCH)
+    answers = parallel_map(answer, lines, jobs, SENTENCES_PER_BATCH)
     print_answers(answers, "meaning" if meanings else "line")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from semgram import api
+from semgram import constructors
 from semgram.cli.console import counted, emit, progress_bar, tell
 from semgram.cli.options import (
     column_options,
@@ -19,8 +19,8 @@ from semgram.cli.options import (
     unordered_option,
     worker_options,
 )
+from semgram.data.corpus import Example, Report
 from semgram.data.files import check_output
-from semgram.learning.corpus import Example, Report
 
 _LINES_SHOWN = 10
 
@@ -43,7 +43,7 @@ def learn(pairs: tuple[str, ...], output: str, names: tuple[str, ...], trace: bo
     check_output(output, [*pairs, *names, *options["refuse"], *filter(None, [options["start_from"]])])
     start = time.perf_counter()
     with nullcontext() if trace else progress_bar() as progress:
-        grammar = api.learn(pairs, names=names, trace=emit if trace else None, progress=progress, **options)
+        grammar = constructors.learn(pairs, names=names, trace=emit if trace else None, progress=progress, **options)
     grammar.save(output)
     lexicon, report = grammar.lexicon, grammar.report or Report()
     tell(

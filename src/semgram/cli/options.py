@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from semgram import Columns, Grammar, cluster, load
-from semgram.api import LEARNERS, STATISTICAL
 from semgram.grammar.lexicon import CALCULI
+from semgram.learning.pipeline import LEARNERS, STATISTICAL
 from semgram.notations import NOTATIONS
 
 Command = Callable[..., None]

@@ -7,11 +7,11 @@ from functools import partial
 
 import click
 
-from semgram import Result, api
+from semgram import Result
 from semgram.cli.console import NO_ANSWER, input_lines, print_answers
 from semgram.cli.options import confidence_option, loaded, names_option, rules_option, worker_options
 from semgram.display.plain import result_data
-from semgram.parallel import parallel_map
+from semgram.parallel import SENTENCES_PER_BATCH, parallel_map
 
 
 @click.command()
@@ -49,7 +49,7 @@ def parse(
     drawing = partial(_drawing, shutil.get_terminal_size((100, 0)).columns)
     render = _json if as_json else drawing if explain else Result.svg if svg else _meanings
     answer = partial(_answer, partial(grammar.parse, best=best, min_confidence=min_confidence), render)
-    answers = parallel_map(answer, input_lines(sentences), jobs, api.SENTENCES_PER_BATCH)
+    answers = parallel_map(answer, input_lines(sentences), jobs, SENTENCES_PER_BATCH)
     print_answers(answers, "sentence" if sentences else "line")
 
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from semgram import api
+from semgram import constructors
 from semgram.cli.console import NO_ANSWER, emit, tell
 from semgram.display.listing import lexicon_lines, word_lines
 
@@ -19,7 +19,7 @@ def show(grammar_file: str, words: tuple[str, ...], types: bool) -> None:
     With WORDs, list all that the grammar has for each: its entries, those that its family implies, and the phrases
     that it is part of.
     """
-    grammar = api.load(grammar_file)
+    grammar = constructors.load(grammar_file)
     lexicon, status = grammar.lexicon, 0
     if types:
         emit("\n".join(f"{category} : {type_}" for category, type_ in grammar.types().items()))

@@ -14,9 +14,9 @@ from semgram.cli.console import BAD_INPUT, NO_ANSWER, counted, emit, input_lines
 from semgram.data.files import check_output
 from semgram.display.width import visible
 from semgram.errors import OracleError, Place, SemgramError
-from semgram.learning.distributional.command import TIMEOUT
-from semgram.learning.distributional.oracle import read_answer
 from semgram.limits import MAX_PAIR_WORDS
+from semgram.trees.learning.command import TIMEOUT
+from semgram.trees.learning.oracle import read_answer
 
 _SECONDS = click.FloatRange(0, 10**6, min_open=True)
 

@@ -18,7 +18,7 @@ from typing import Literal, NamedTuple
 from semgram.display.width import visible, width, wrapped
 from semgram.notations import LOGIC
 from semgram.parsing.derivation import Derivation
-from semgram.parsing.result import Reading, Result
+from semgram.parsing.result import Parse, Reading
 from semgram.terms import Kind, Term, constant, fill
 
 Style = Literal["word", "skipped", "line", "category", "term", "meaning", "note"]
@@ -49,7 +49,7 @@ class _Column(NamedTuple):
     leaf: Derivation | None = None
 
 
-def figure(result: Result, columns: int) -> list[Row]:
+def figure(result: Parse, columns: int) -> list[Row]:
     """Each reading's derivation and meaning; or why there is none, with what the parser did understand."""
     columns, rows = max(columns, 2 * _NARROWEST + _GAP), list[Row]()
     for reading in result.readings or filter(None, [result.refused]):
@@ -103,12 +103,12 @@ def _panels(sentence: str, derivation: Derivation, columns: int) -> list[list[Ro
         """The part, with as many of its children drawn apart as it takes to fit."""
         if fits(part, start, end):
             return part
-        part = replace(part, children=tuple(shrunk(child, child.start, child.end) for child in part.children))
+        part = part.with_children(tuple(shrunk(child, child.start, child.end) for child in part.children))
         for child in sorted(part.children, key=lambda child: child.start - child.end):
             if child.children and not fits(part, start, end):
                 panels.append(_panel(sentence, child, child.start, child.end, columns, f" [{len(panels) + 1}]"))
-                stub = replace(child, step=f"[{len(panels)}]", children=())
-                part = replace(part, children=tuple(stub if other is child else other for other in part.children))
+                stub = replace(child.with_children(()), step=f"[{len(panels)}]")
+                part = part.with_children(tuple(stub if other is child else other for other in part.children))
         return part
 
     whole = shrunk(derivation, 0, len(sentence))

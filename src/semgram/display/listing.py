@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from semgram.data.tokens import words_of
-from semgram.grammar.expansion import implied_entries
+from semgram.grammar.families import implied_entries
 from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.grammar.lexicon_file import entry_line, name_line, rule_lines, skip_line
 

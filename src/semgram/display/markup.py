@@ -7,8 +7,6 @@ from semgram.display.figure import Mark, Row, Style
 from semgram.display.listing import best_first
 from semgram.display.width import visible, width
 from semgram.grammar.lexicon import Lexicon
-from semgram.grammar.tree_file import rule_sides
-from semgram.grammar.tree_rules import RuleSet
 from semgram.notations import LOGIC
 
 SVG_COLUMNS = 130
@@ -23,7 +21,7 @@ _LOOKS: dict[Style, str] = {
     "meaning": 'font-weight="bold"',
     "note": 'fill="#555"',
 }
-_ENTRIES_SHOWN = 200
+ROWS_SHOWN = 200
 
 
 def as_svg(rows: list[Row]) -> str:
@@ -51,23 +49,14 @@ def _shapes(mark: Mark, middle: float) -> str:
 
 
 def lexicon_html(lexicon: Lexicon) -> str:
-    shown = best_first(lexicon.entries)[:_ENTRIES_SHOWN]
+    shown = best_first(lexicon.entries)[:ROWS_SHOWN]
     rows = [(entry.phrase, entry.category, LOGIC.write(entry.term), entry.weight) for entry in shown]
-    return _table(
+    return html_table(
         f"{len(shown):,} of {len(lexicon.entries):,} entries", ("phrase", "category", "meaning", "weight"), rows
     )
 
 
-def tree_grammar_html(grammar: RuleSet) -> str:
-    names = {rule.head for rule in grammar.rules}
-    rows = [rule_sides(rule, names) for rule in grammar.rules[:_ENTRIES_SHOWN]]
-    caption = f"{len(rows):,} of {len(grammar.rules):,} rules; start {' '.join(grammar.starts)}"
-    return _table(
-        caption + (grammar.unfinished and f"; unfinished: {grammar.unfinished}"), ("nonterminal", "right side"), rows
-    )
-
-
-def _table(caption: str, titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def html_table(caption: str, titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     def row(tag: str, cells: Sequence[object]) -> str:
         # Notebooks read `$...$` as mathematics, except in code.
         cell = f'<{tag} style="text-align: left"><code>{{}}</code></{tag}>'

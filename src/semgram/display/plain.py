@@ -1,9 +1,9 @@
 """Results as plain data for JSON."""
 
-from semgram.parsing.result import Reading, Result
+from semgram.parsing.result import Parse, Reading
 
 
-def result_data(result: Result) -> dict[str, object]:
+def result_data(result: Parse) -> dict[str, object]:
     return {
         "sentence": result.sentence,
         "meaning": result.meaning,

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from semgram.grammar.agreement import ANY, bare, parts, substitute
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.classes import terms_of
 from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, Lexicon
+from semgram.grammar.unification import ANY, bare, parts, substitute
 from semgram.terms import Kind, Term
 from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ANY_VARIABLE, ROOT, Shape, Slot, head_of, shape_in
 
@@ -73,7 +73,7 @@ class _Flow:
         fillers = defaultdict[str, _Pool](_Pool)
         for term, family in [*lexicon.families.items(), *((name.filler, name.family) for name in lexicon.names)]:
             self.join(self.evaluate(term, (), _Pool()), fillers[family])
-        for family, accepts, _, style in lexicon.openings:
+        for family, accepts, _, style in lexicon.open_classes:
             if accepts == NUMBER or (accepts == TEXT and not style.constant):
                 self.add(fillers[family], _Value(ANY_TEXT if accepts == TEXT else ANY_NUMBER))
         return fillers

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from semgram.errors import WriteError
 from semgram.export.flow import possible_shapes
+from semgram.export.syntax import SYNTAXES
+from semgram.export.syntax.base import START
+from semgram.export.syntax.patterns import Characters, Choice, Pattern, Repeat, Rule
 from semgram.grammar.classes import Classes, terms_of
 from semgram.grammar.lexicon import FILLER, Lexicon
-from semgram.notations.syntax import SYNTAXES
-from semgram.notations.syntax.base import START
-from semgram.notations.syntax.patterns import Characters, Choice, Pattern, Repeat, Rule
 from semgram.terms import Term
 from semgram.terms.schema import Schema
 
@@ -49,10 +49,10 @@ def _schema(lexicon: Lexicon, classes: Classes) -> Schema:
     listed meaning has: new names and added entries.
     """
     schema = Schema(classes.leader)
-    for meaning in lexicon.meanings:
+    for meaning in lexicon.fitted.meanings:
         schema.add(meaning)
     arities: dict[Term, int] = {}
-    if lexicon.features:
+    if lexicon.fitted.ranker:
         schema.widen()
         listed = sorted((shape for shapes in schema.shapes.values() for shape in shapes), key=lambda shape: shape.arity)
         arities = {shape.head: shape.arity for shape in listed}

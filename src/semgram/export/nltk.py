@@ -18,10 +18,10 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from semgram.errors import WriteError
-from semgram.grammar.agreement import ANY, accept, bare, parts
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result
-from semgram.grammar.expansion import implied_entries
+from semgram.grammar.families import implied_entries
 from semgram.grammar.lexicon import APPLICATION, IDENTITY, Entry, Lexicon, Rule
+from semgram.grammar.unification import ANY, accept, bare, parts
 from semgram.notations import LOGIC, logic
 from semgram.terms import AND, OR, Kind, Term, apply, constant, lambda_, shift, variable
 
@@ -58,9 +58,9 @@ def as_nltk(lexicon: Lexicon) -> str:
 
 
 def _notes(lexicon: Lexicon) -> Iterator[str]:
-    if lexicon.features or any(entry.weight for entry in lexicon.entries):
+    if lexicon.fitted.ranker or any(entry.weight for entry in lexicon.entries):
         yield "NLTK has no weights: it gives every reading, unranked, and refuses none."
-    if lexicon.skips or lexicon.openings:
+    if lexicon.skips or lexicon.open_classes:
         yield "NLTK takes only the words listed, in the case listed: no unknown words, numbers or open text."
     if lexicon.rules:
         yield "NLTK has no unary rules: each is applied to each entry at most once."

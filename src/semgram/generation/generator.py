@@ -1,24 +1,22 @@
 """The generator: from a meaning to sentences that the parser reads as that meaning, or to why there are none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.generation.fluency import Fluency
-from semgram.generation.search import Search
-from semgram.generation.stock import Choice, Stock
-from semgram.generation.wording import wordings
+from semgram.generation.index import Choice, Stock
+from semgram.generation.language_model import Fluency
+from semgram.generation.linearisation import wordings
+from semgram.generation.realiser import Search
 from semgram.grammar.classes import terms_of
-from semgram.grammar.lexicon import Lexicon
 from semgram.limits import MAX_GENERATION_STEPS
-from semgram.parsing.result import Result
+from semgram.parsing.parser import Parser
+from semgram.parsing.result import Parse
 from semgram.terms import Term
 from semgram.terms.encodings import Encodings
 from semgram.terms.parts import symbols_in
-
-Parse = Callable[..., Result]  # as `Grammar.parse`
 
 _PLANS, _MARGIN = 3, 6.0  # how many derivations are worded and compared, of those that score this near the best
 _WIDTH, _BREADTH = 2, 3
@@ -49,15 +47,16 @@ class Generation:
 
 
 class Generator:
-    def __init__(self, lexicon: Lexicon, parse: Parse) -> None:
-        self.parse, self.stock, self.fluency = parse, Stock(lexicon), Fluency(lexicon)
+    def __init__(self, parser: Parser) -> None:
+        lexicon = parser.lexicon
+        self.parse, self.stock, self.fluency = parser.parse, Stock(lexicon), Fluency(lexicon)
         # Sorted, so that a lexicon with two encodings of a symbol prefers the same one in every run.
         self.encodings = Encodings(sorted([*terms_of(lexicon), *lexicon.families], key=attrgetter("digest")))
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:
         """Most meanings need no guesses, and are found much sooner without them."""
         meaning = self.encodings.recoded(meaning)
-        choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Result]()
+        choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Parse]()
         if self.fluency.is_learned and not _unsaid(meaning, choices):
             first = self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS // 30, 10))
             if len(first.sentences) == best:
@@ -68,7 +67,7 @@ class Generator:
         return self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS, 40))
 
     def _attempt(
-        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Result], effort: _Effort
+        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Parse], effort: _Effort
     ) -> Generation:
         """`parsed` has the sentences that were tried before, and takes those that are tried now."""
         sentences = [sentence for sentence, result in parsed.items() if result.term is meaning]
@@ -113,6 +112,6 @@ def is_one_line(sentence: str) -> bool:
     return "\t" not in sentence and len(sentence.splitlines()) == 1
 
 
-def _misreading(result: Result) -> str:
+def _misreading(result: Parse) -> str:
     outcome = f"is read as {result.meaning}" if result else f"is not understood: {result.reason}"
     return f"no sentence parses back to it; the best, {result.sentence[:300]!r}, {outcome}"

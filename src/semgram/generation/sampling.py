@@ -15,16 +15,16 @@ from typing import NamedTuple
 from semgram.data.numbers import number_spans
 from semgram.data.tokens import plain_words
 from semgram.errors import LimitError
-from semgram.generation.facts import Facts
-from semgram.generation.fluency import Joins, Token
 from semgram.generation.generator import Generator, is_one_line
-from semgram.generation.search import joined_choices
-from semgram.generation.stock import SENTENCE, Choice, named_choice, slots_for
+from semgram.generation.index import SENTENCE, Choice, named_choice, slots_for
+from semgram.generation.language_model import Joins, Token
+from semgram.generation.linearisation import wordings
+from semgram.generation.realiser import joined_choices
+from semgram.generation.selectional import Facts
 from semgram.generation.usage import Counted
-from semgram.generation.wording import wordings
 from semgram.grammar.categories import Category, Slash
 from semgram.grammar.lexicon import NUMBER, Frame, Name
-from semgram.grammar.openings import filler_of
+from semgram.grammar.open_classes import filler_of
 from semgram.terms import Term, apply
 
 _PATIENCE = 3000  # draws in a row that give nothing new, after which the grammar is taken to have no more
@@ -60,7 +60,10 @@ class Sampler:
     def __init__(self, generator: Generator, seed: int) -> None:
         self.parse, self.stock, self.fluency = generator.parse, generator.stock, generator.fluency
         self._random, lexicon = random.Random(seed), self.stock.lexicon
-        self._facts, self._known = Facts(lexicon), {event[1:] for event in lexicon.usage if event[0] == Counted.FACT}
+        self._facts, self._known = (
+            Facts(lexicon),
+            {event[1:] for event in lexicon.fitted.usage if event[0] == Counted.FACT},
+        )
         self._kinds = [*self._listed_kinds(), *self._named_kinds()]
         self._options: dict[tuple[Category, str, int], tuple[list[_Option], list[float]]] = {}
         self._room = 0
@@ -141,13 +144,17 @@ class Sampler:
         lexicon, names = self.stock.lexicon, defaultdict[tuple[str, bool], list[Name]](list)
         for name in lexicon.names:
             names[name.family, False].append(name)
-        for opening in lexicon.openings:
-            values = [event[2] for event in sorted(lexicon.usage) if event[:2] == (Counted.VALUE, opening.family)]
-            if opening.accepts == NUMBER:
+        for open_class in lexicon.open_classes:
+            values = [
+                event[2] for event in sorted(lexicon.fitted.usage) if event[:2] == (Counted.VALUE, open_class.family)
+            ]
+            if open_class.accepts == NUMBER:
                 values = [
-                    each for each in values if number_spans(plain_words(each), opening.style.language)
+                    each for each in values if number_spans(plain_words(each), open_class.style.language)
                 ] or _NUMBERS
-            names[opening.family, True] += [Name(each, opening.family, filler_of(opening, each)) for each in values]
+            names[open_class.family, True] += [
+                Name(each, open_class.family, filler_of(open_class, each)) for each in values
+            ]
         for (family, is_copied), members in names.items():
             for frame in self.stock.frames.get(family, ()) if members else ():
                 yield self._named_kind(frame, members, is_copied)

@@ -15,17 +15,17 @@ from __future__ import annotations
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import pairwise
 
+from semgram.data.corpus import Example
 from semgram.data.tokens import tokenise
-from semgram.generation.facts import Facts
-from semgram.generation.stock import SENTENCE, Choice, Stock
+from semgram.generation.index import SENTENCE, Choice, Stock
+from semgram.generation.selectional import Facts
 from semgram.generation.uses import Reader, Use
 from semgram.grammar.lexicon import Lexicon
-from semgram.learning.corpus import Example
-from semgram.parsing.result import Result
+from semgram.parsing.parser import Parser
 
 Event = tuple[str, ...]
 
@@ -59,12 +59,13 @@ def text_tag(choice: Choice, form: str) -> str:
     return choice.tag + "*" * form[:1].isupper()
 
 
-def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[str], Result]) -> dict[Event, int]:
-    """The counts, from a sample of the examples: those of it whose sentences parse to their meanings."""
+def with_language_model(lexicon: Lexicon, examples: Sequence[Example]) -> Lexicon:
+    """The lexicon with the counts of a sample of the examples: those whose sentences parse to their meanings."""
+    parser = Parser(lexicon)
     reader, derived = Reader(Stock(lexicon)), list[tuple[str, list[Use]]]()
     sample = random.Random(0).sample(examples, min(len(examples), _SENTENCES))
     for example in sample:
-        result = parse(example.sentence)
+        result = parser.parse(example.sentence, min_confidence=0)
         derivation = result.derivation if result.term is example.term else None
         if derivation and (root := reader.root(derivation, example.sentence)):
             derived.append((example.sentence, root.all()))
@@ -75,7 +76,8 @@ def count_usage(lexicon: Lexicon, examples: Sequence[Example], parse: Callable[[
     usage.update({(Counted.FACT, *fact) for term in {example.term for example in sample} for fact in facts.of(term)})
     usage.update([*_values(every_use), *((Counted.TYPED, form) for form in typed.values())])
     usage.update([(Counted.CAPITALS,)] * (2 * sum(example.sentence[:1].isupper() for example in sample) > len(sample)))
-    return {tuple(map(str, event)): count for event, count in sorted(usage.items())}
+    counts = {tuple(map(str, event)): count for event, count in sorted(usage.items())}
+    return lexicon.with_fitted(usage=lexicon.fitted.usage | counts)
 
 
 def _links(uses: list[Use]) -> Iterator[Event]:

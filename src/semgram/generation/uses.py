@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from semgram.data.tokens import plain_words
-from semgram.generation.stock import SENTENCE, Choice, Stock
+from semgram.generation.index import SENTENCE, Choice, Stock
 from semgram.grammar.categories import Category, Slash
 from semgram.parsing.derivation import BACKWARD, FORWARD, START, Derivation
 from semgram.terms import Term, apply

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from semgram.errors import LimitError
 from semgram.grammar.lexicon import TEXT, Lexicon
@@ -19,7 +18,7 @@ class Classes:
 
     def __init__(self, lexicon: Lexicon) -> None:
         families = {name.filler: name.family for name in lexicon.names if name.filler.is_symbol} | lexicon.families
-        opened = {opening.family for opening in lexicon.openings if opening.accepts == TEXT}
+        opened = {open_class.family for open_class in lexicon.open_classes if open_class.accepts == TEXT}
         self.members: dict[Term, list[Term]] = defaultdict(list)
         self._leaders = {symbol: symbol for term in terms_of(lexicon) for symbol in term.symbols()}
         first: dict[tuple[str, Kind], Term] = {}
@@ -42,10 +41,10 @@ def terms_of(lexicon: Lexicon) -> set[Term]:
 
 
 def with_meanings(lexicon: Lexicon, terms: Iterable[Term]) -> Lexicon:
-    """The lexicon with enough of the terms for its schema to allow them all."""
+    """The lexicon with enough of the terms, and of its own meanings, for its schema to allow them all."""
     schema = Schema(Classes(lexicon).leader)
-    smallest_first = sorted(dict.fromkeys(terms), key=lambda term: term.size)
-    return replace(lexicon, meanings=[term for term in smallest_first if schema.add(term) and _can_be_saved(term)])
+    smallest_first = sorted(dict.fromkeys([*lexicon.fitted.meanings, *terms]), key=lambda term: term.size)
+    return lexicon.with_fitted(meanings=[term for term in smallest_first if schema.add(term) and _can_be_saved(term)])
 
 
 def _can_be_saved(term: Term) -> bool:

@@ -1,58 +1,50 @@
 """The grammar file: a lexicon as text, one statement a line. docs/grammar-files.md describes it for users.
 
-semgram grammar 2
-notation logic {"comma": ","}
-borders => (S\\NP)/NP {\\y x.next_to(x,y)} 1.5
-start S {\\x.x} 0
-end
+    semgram grammar 2
+    notation logic {"comma": ","}
+    borders => (S\\NP)/NP {\\y x.next_to(x,y)} 1.5
+    start S {\\x.x} 0
+    end
+
+These are the statements that people edit. A learned grammar's fitted part follows them; see fitted_file.py.
 """
 
-import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from contextlib import suppress
-from dataclasses import asdict, fields
-from itertools import groupby
-from typing import Any
+from dataclasses import asdict, fields, replace
+
+import regex
 
 from semgram.data.files import read_lines
 from semgram.data.numbers import ANY_LANGUAGE, LANGUAGES
 from semgram.data.tokens import TOKENISATIONS
 from semgram.errors import Place, ReadError, SemgramError
 from semgram.grammar.categories import Category, read_category
-from semgram.grammar.checks_file import (
-    FORMAT_1_NOTES,
-    idleness_from,
-    migrated_evidence,
-    shape_statements,
-    with_shape,
-    with_type,
-    without_defaults,
-)
-from semgram.grammar.evidence import TABLES, Evidence
+from semgram.grammar.file_fields import Fields, fields_in, json_text, place_of, statement_pattern, term_in
+from semgram.grammar.fitted_file import FittedReader, fitted_lines
 from semgram.grammar.lexicon import (
     APPLICATION,
     CALCULI,
     CASES,
     IDENTITY,
     MAX_FRAMES,
-    OPENINGS,
+    OPEN_KINDS,
     Entry,
     Frame,
+    Idleness,
     Lexicon,
     Name,
-    Opening,
+    OpenClass,
     Rule,
     Start,
     Style,
 )
-from semgram.grammar.relations import NOTES, RELATION_NUMBERS
+from semgram.grammar.shapes import WHOLE, Shape, Shapes
 from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.notations import LOGIC, NOTATIONS
-from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Scanner, quote, unquote
-from semgram.notations.logic import TOKEN
+from semgram.notations.base import DOUBLE_QUOTED, NUMBER, quote, unquote
 from semgram.terms import Kind, Term
 
 VERSION = 2
@@ -66,18 +58,15 @@ _CATEGORY = r"(?P<category>(?:[^{}#=]++|=(?!>))*+)"
 _WEIGHT = rf"\s*+(?P<weight>(?>{NUMBER}))?"
 _TAIL = rf"\s*+(?P<term>\{{.*?\}}){_WEIGHT}"
 _STATEMENTS = {
-    "usage": r"usage (?P<json>\[\[.*\]\])",
     "skip": rf"skip\s++(?P<phrase>{DOUBLE_QUOTED}|\S++){_WEIGHT}\s*+(?P<json>\{{.*\}})?",
     "shape": r"shape\s++(?P<json>\{.*\})",
     "type": r"type\s++(?P<json>\{.*\})",
     "pair": rf"pair\s++(?P<phrase>{DOUBLE_QUOTED})\s*+(?P<term>\{{.*\}})",
     "refuse": rf"refuse\s++(?P<phrase>{DOUBLE_QUOTED})",
-    "evidence": rf"evidence (?P<name>{'|'.join(TABLES)}) (?P<phrase>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})",
     "start": rf"start\s++{_CATEGORY}(?:{_TAIL})?",
     "rule": rf"rule\s++(?>(?P<source>\S+?)\s*+->)\s*+{_CATEGORY}{_TAIL}",
     "family": rf"family\s++{_FAMILY}\s*+(?P<term>\{{.*\}})",
-    "meaning": r"meaning\s++(?P<term>\{.*\})",
-    "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPENINGS)}){_WEIGHT}\s*+(?P<json>\{{.*\}})?",
+    "open": rf"open\s++{_FAMILY}\s++(?P<accepts>{'|'.join(OPEN_KINDS)}){_WEIGHT}\s*+(?P<json>\{{.*\}})?",
     "set": rf"set\s++(?P<name>[\w-]++)\s++(?P<weight>{NUMBER})",
     "notation": r"notation\s++(?P<name>\w++)\s*+(?P<json>\{.*\})?",
     "tokenisation": rf"tokenisation\s++(?P<name>{'|'.join(TOKENISATIONS)})",
@@ -87,10 +76,8 @@ _STATEMENTS = {
     "name": f"{_PHRASE}{_FAMILY}{_TAIL}",
     "entry": f"{_PHRASE}{_CATEGORY}{_TAIL}",
 }
-_PATTERNS = {kind: re.compile(rf"\s*+{pattern}\s*+(?:#[^{{}}]*+)?") for kind, pattern in _STATEMENTS.items()}
-_WEIGHTS = re.compile(
-    rf"\s*+weights (?P<relation>[a-z-]+\d?) (?P<atom>{DOUBLE_QUOTED}) (?P<json>\{{.*\}})\s*+(?:#[^{{}}]*+)?"
-).fullmatch
+_PATTERNS = {kind: statement_pattern(fields) for kind, fields in _STATEMENTS.items()}
+_is_type = regex.compile(r"[et?*]|<e,(?R)>").fullmatch
 _is_plain_phrase = re.compile(r"\w[\w'’.+#-]*( [\w'’.+#-]+)*").fullmatch
 _is_plain_family = re.compile(r"[\w:.+-]+").fullmatch
 
@@ -107,15 +94,18 @@ def frame_line(frame: Frame) -> str:
     return f"{_family(frame.family)} => {frame.category} {_tail(frame.term, frame.weight)}"
 
 
-def opening_line(opening: Opening) -> str:
-    style = {name: value for name, value in opening.style._asdict().items() if value != Style._field_defaults[name]}
-    return f"open {_family(opening.family)} {opening.accepts} {opening.weight!r}" + f" {_json(style)}" * bool(style)
+def open_class_line(open_class: OpenClass) -> str:
+    style = {name: value for name, value in open_class.style._asdict().items() if value != Style._field_defaults[name]}
+    return (
+        f"open {_family(open_class.family)} {open_class.accepts} {open_class.weight!r}"
+        + f" {json_text(style)}" * bool(style)
+    )
 
 
 def skip_line(word: str, lexicon: Lexicon) -> str:
     line = f"skip {quote(word) if ' ' in word else _phrase(word)} {lexicon.skips[word]!r}"
-    idleness = lexicon.evidence.idle.get(word) if lexicon.evidence else None
-    return line if idleness is None else f"{line} {_json(without_defaults(idleness._asdict()))}"
+    idleness = lexicon.checks.idle.get(word)
+    return line if idleness is None else f"{line} {json_text(_without_defaults(idleness._asdict()))}"
 
 
 def rule_lines(lexicon: Lexicon) -> Iterator[str]:
@@ -124,7 +114,7 @@ def rule_lines(lexicon: Lexicon) -> Iterator[str]:
 
 
 def write_lexicon(lexicon: Lexicon) -> str:
-    members, evidence = defaultdict(list), lexicon.evidence or Evidence()
+    members, checks = defaultdict(list), lexicon.checks
     for symbol, family in lexicon.families.items():
         members[family].append(LOGIC.write(symbol))
     sections = {
@@ -137,45 +127,31 @@ def write_lexicon(lexicon: Lexicon) -> str:
             for family, symbols in members.items()
             for start in range(0, len(symbols), _SYMBOLS_PER_LINE)
         ),
-        "Families that take their fillers from the sentence": (opening_line(opening) for opening in lexicon.openings),
+        "Families that take their fillers from the sentence": (
+            open_class_line(open_class) for open_class in lexicon.open_classes
+        ),
         "Words that a parse may pass over, and where; {} is for best guesses only": (
             skip_line(word, lexicon) for word in lexicon.skips
         ),
         "The shapes that a meaning may have": (
-            f"{kind} {_json(fields, is_sorted=False)}" for kind, fields in shape_statements(lexicon.shapes)
+            f"{kind} {json_text(fields, is_sorted=False)}" for kind, fields in _shape_statements(checks.shapes)
         ),
-        "Sentences that get no answer": (f"refuse {quote(sentence)}" for sentence in lexicon.refusals),
+        "Sentences that get no answer": (f"refuse {quote(sentence)}" for sentence in checks.refusals),
         "Training pairs that are answered although the weights doubt them": (
-            f"pair {quote(sentence)} {_tail(term, 0)}" for sentence, term in evidence.pairs.items()
-        ),
-        "Meanings that show how the symbols combine, for `semgram export`": (
-            f"meaning {_tail(term, 0)}" for term in lexicon.meanings
+            f"pair {quote(sentence)} {_tail(term, 0)}" for sentence, term in checks.pairs.items()
         ),
         "Settings": (f"set {name} {value!r}" for name, value in lexicon.settings.items()),
-        "What the training pairs lead one to expect of a sentence and its meaning": (
-            f"evidence {name} {quote(key)} {_json(row)}"
-            for name in TABLES
-            for key, row in getattr(evidence, name).items()
-        ),
-        "Weights of words in context, and of arguments in their slots": (
-            f"weights {relation} {quote(atom)} {_json(row)}"
-            for (relation, atom), row in sorted(lexicon.features.items())
-        ),
-        "How the training sentences use the entries. Only generate and sample read this": (
-            f"usage {_json([[*event, count] for event, count in counts])}"
-            for _, counts in groupby(sorted(lexicon.usage.items()), lambda item: item[0][:2])
-        ),
     }
     lines = [
         f"semgram grammar {VERSION}",
-        f"notation {lexicon.notation.name} {_json(asdict(lexicon.notation))}",
+        f"notation {lexicon.notation.name} {json_text(asdict(lexicon.notation))}",
         f"tokenisation {lexicon.tokenisation}",
         *[f"rules {lexicon.calculus}"] * (lexicon.calculus != APPLICATION),
     ]
     for title, section in sections.items():
         if statements := list(section):
             lines += ["", f"# {title}", *statements]
-    return "\n".join([*lines, "", "end", ""])
+    return "\n".join([*lines, *fitted_lines(lexicon.fitted), "", "end", ""])
 
 
 def read_lexicon(text: str, file: str = "") -> Lexicon:
@@ -191,14 +167,12 @@ def read_lexicon(text: str, file: str = "") -> Lexicon:
 class _Reader:
     def __init__(self) -> None:
         self.lexicon = Lexicon(starts=[])
-        self.terms: dict[str, Term] = {}
-        self.is_unfinished = False
-        self.version, self.evidence = VERSION, Evidence()
+        self.fitted, self.is_unfinished = FittedReader(), False
+        self.version = 1  # a file without a header may be of either format, and this reads both
         self.granted = set[str]()  # the words of `skip` lines without conditions
 
     def read(self, line: str) -> None:
-        if weights := _WEIGHTS(line):  # nearly all the lines of a large file
-            self._add_weights(weights)
+        if self.fitted.read(line, self.version == 1):
             return
         bare = line.strip()
         if not bare or (bare[0] == "#" and not re.match(r"#\S+\s*=>", bare)):
@@ -230,55 +204,46 @@ class _Reader:
             if sizes[frame.family] > MAX_FRAMES:
                 raise ReadError(f"the family {_family(frame.family)} has more than {MAX_FRAMES} frames")
         lexicon.starts = lexicon.starts or [Start("S")]
-        evidence = migrated_evidence(lexicon) if self.version == 1 else None
-        if evidence or self.evidence != Evidence():
-            lexicon.evidence = evidence or self.evidence
-        return lexicon
+        return self.fitted.completed(lexicon, self.version == 1)
 
     def _add(self, kind: str, match: re.Match[str]) -> None:
         lexicon, found = self.lexicon, match.groupdict()
         weight = float(found.get("weight") or 0)
         if not math.isfinite(weight):
-            raise ReadError("the weight is too large", Place(column=match.start("weight") + 1))
+            raise ReadError("the weight is too large", place_of(match, "weight"))
         phrase, family = _unquoted(found.get("phrase", "").strip()), _unquoted(found.get("family", "")[1:-1])
         match kind:
             case "entry":
-                lexicon.entries.append(Entry(phrase, _category(match), self._term(match), weight))
+                lexicon.entries.append(Entry(phrase, _category(match), term_in(match), weight))
             case "name":
-                lexicon.names.append(Name(phrase, family, self._term(match), weight))
+                lexicon.names.append(Name(phrase, family, term_in(match), weight))
             case "frame":
-                lexicon.frames.append(Frame(family, _category(match), self._term(match), weight))
+                lexicon.frames.append(Frame(family, _category(match), term_in(match), weight))
             case "start":
-                lexicon.starts.append(Start(_category(match), self._term(match) if match["term"] else IDENTITY, weight))
+                lexicon.starts.append(Start(_category(match), term_in(match) if match["term"] else IDENTITY, weight))
             case "rule":
-                lexicon.rules.append(Rule(_category(match, "source"), _category(match), self._term(match), weight))
+                lexicon.rules.append(Rule(_category(match, "source"), _category(match), term_in(match), weight))
             case "family":
-                symbols = self._term(match)
+                symbols = term_in(match)
                 lexicon.families |= dict.fromkeys(symbols.members(Kind.SEQUENCE), family)
-            case "meaning":
-                lexicon.meanings.append(self._term(match))
             case "open":
-                lexicon.openings.append(Opening(family, match["accepts"], weight, _style(match)))
+                lexicon.open_classes.append(OpenClass(family, match["accepts"], weight, _style(match)))
             case "skip":
                 self._add_skip(phrase, weight, match)
             case "shape":
-                lexicon.shapes = with_shape(lexicon.shapes, _value(match))
+                self._add_shape(match)
             case "type":
-                lexicon.shapes = with_type(lexicon.shapes, _value(match))
+                self._add_type(match)
             case "pair":
-                self.evidence.pairs[phrase] = self._term(match)
+                lexicon.checks.pairs[phrase] = term_in(match)
             case "refuse":
-                lexicon.refusals.append(phrase)
-            case "evidence":
-                getattr(self.evidence, match["name"])[phrase] = _weights(match)
+                lexicon.checks.refusals.append(phrase)
             case "set":
                 lexicon.settings[match["name"]] = weight
             case "tokenisation":
                 lexicon.tokenisation = match["name"]
             case "rules":
                 lexicon.calculus = match["name"]
-            case "usage":
-                self._add_usage(match)
             case "notation":
                 self._set_notation(match)
 
@@ -287,58 +252,53 @@ class _Reader:
         if not match["json"]:
             self.lexicon.skips[word] = weight
             self.granted.add(word)
-            self.evidence.idle.pop(word, None)
+            self.lexicon.checks.idle.pop(word, None)
         elif word not in self.granted:
-            self.lexicon.skips[word], self.evidence.idle[word] = weight, idleness_from(_value(match))
+            self.lexicon.skips[word] = weight
+            self.lexicon.checks.idle[word] = Idleness(**fields_in(match, Idleness._field_defaults))
 
-    def _term(self, match: re.Match[str]) -> Term:
-        text = match["term"]
-        if text not in self.terms:
-            try:
-                scanner = Scanner(TOKEN, text)
-                scanner.expect("{")
-                self.terms[text] = LOGIC.read_from(scanner)
-                scanner.expect("}")
-                scanner.expect("")
-            except SemgramError as error:
-                raise error.within(Place("", 1, match.start("term") + 1)) from None
-        return self.terms[text]
+    def _add_shape(self, match: re.Match[str]) -> None:
+        found = fields_in(match, {"tags": (), "of": (), "under": (), **Shape._field_defaults}, pairs="excluded")
+        shape, shapes = Shape(*(found[name] for name in Shape._fields)), self.lexicon.checks.shapes
+        shapes.records.update({(function, *found["under"]): shape for function in found["of"]})
+        self.lexicon = self.lexicon.with_checks(shapes=replace(shapes, tags=shapes.tags + found["tags"]))
+
+    def _add_type(self, match: re.Match[str]) -> None:
+        found = fields_in(match, {"wholes": (), "of": (), "result": "*", "arguments": ()})
+        signature, signatures = (found["result"], *found["arguments"]), self.lexicon.checks.shapes.signatures
+        if not all(len(each) < 100 and _is_type(each) for each in (*signature, *found["wholes"])):
+            raise ReadError("expected types such as e, t, ?, * and <e,t>", place_of(match, "json"))
+        signatures.update({(symbol, len(signature) - 1): signature for symbol in found["of"]})
+        signatures.update({(WHOLE, 0): found["wholes"]} if found["wholes"] else {})
 
     def _set_notation(self, match: re.Match[str]) -> None:
         if match["name"] not in NOTATIONS:
-            raise ReadError(f"there is no notation {match['name']!r}", Place(column=match.start("name") + 1))
-        kind, conventions = NOTATIONS[match["name"]], _value(match)
-        defaults = {field.name: field.default for field in fields(kind)}
-        for name, value in conventions.items():
-            if isinstance(value, list) and all(isinstance(item, str) for item in value):
-                conventions[name] = tuple(value)
-            if name not in defaults or type(conventions[name]) is not type(defaults[name]):
-                raise ReadError(f"bad convention {name!r} for {kind.name}", Place(column=match.start("json") + 1))
-        self.lexicon.notation = kind(**conventions)
-
-    def _add_weights(self, match: re.Match[str]) -> None:
-        notes = NOTES + FORMAT_1_NOTES * (self.version == 1)
-        if match["relation"] not in RELATION_NUMBERS and match["relation"] not in notes:
-            raise ReadError(
-                f"there are no weights called {match['relation']!r}", Place(column=match.start("relation") + 1)
-            )
-        self.lexicon.features[match["relation"], unquote(match["atom"])] = _weights(match)
-
-    def _add_usage(self, match: re.Match[str]) -> None:
-        for row in _value(match):
-            match row:
-                case [*event, int(count)] if 0 < count < 1e9 and set(map(type, event)) == {str}:
-                    self.lexicon.usage[tuple(event)] = count
-                case _:
-                    raise ReadError("expected strings and then a count", Place(column=match.start("json") + 1))
+            raise ReadError(f"there is no notation {match['name']!r}", place_of(match, "name"))
+        kind = NOTATIONS[match["name"]]
+        self.lexicon.notation = kind(**fields_in(match, {field.name: field.default for field in fields(kind)}))
 
 
-def _weights(match: re.Match[str]) -> dict[str, float]:
-    row: dict[str, float] = _value(match)
-    with suppress(TypeError, OverflowError):
-        if sum(map(abs, row.values())) < 1e9:
-            return row
-    raise ReadError("a weight is not a number of ordinary size", Place(column=match.start("json") + 1))
+def _shape_statements(shapes: Shapes) -> Iterator[tuple[str, Fields]]:
+    """Functions with the same shape share a statement, and so do symbols with the same signature."""
+    alike = defaultdict[tuple[tuple[str, ...], Shape], list[str]](list)
+    typed = defaultdict[tuple[str, ...], list[str]](list)
+    for path, shape in shapes.records.items():
+        alike[path[1:], shape].append(path[0])
+    for (symbol, _), signature in shapes.signatures.items():
+        if symbol != WHOLE:
+            typed[signature].append(symbol)
+    if shapes.tags:
+        yield "shape", {"tags": shapes.tags}
+    for (under, shape), functions in alike.items():
+        yield "shape", _without_defaults({"of": functions, "under": under, **shape._asdict()})
+    if wholes := shapes.signatures.get((WHOLE, 0)):
+        yield "type", {"wholes": wholes}
+    for (result, *arguments), symbols in typed.items():
+        yield "type", _without_defaults({"of": symbols, "result": result, "arguments": arguments})
+
+
+def _without_defaults(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if value}
 
 
 def _fault_in(line: str) -> ReadError:
@@ -354,7 +314,7 @@ def _category(match: re.Match[str], group: str = "category") -> Category:
     try:
         return read_category(match[group])
     except SemgramError as error:
-        raise error.within(Place("", 1, match.start(group) + 1)) from None
+        raise error.within(place_of(match, group)) from None
 
 
 def _style(match: re.Match[str]) -> Style:
@@ -363,23 +323,10 @@ def _style(match: re.Match[str]) -> Style:
         "language": ("", ANY_LANGUAGE, *LANGUAGES),
         "longest": range(1, MAX_SENTENCE_WORDS + 1),
     }
-    for name, value in (style := _value(match)).items():
-        is_typed = name in Style._fields and type(value) is type(Style._field_defaults[name])
-        if not is_typed or value not in choices.get(name, [value]):
-            raise ReadError(f"bad {name!r} for an open family", Place(column=match.start("json") + 1))
+    for name, value in (style := fields_in(match, Style._field_defaults)).items():
+        if value not in choices.get(name, [value]):
+            raise ReadError(f"bad field {name!r}", place_of(match, "json"))
     return Style(**style)
-
-
-def _value(match: re.Match[str]) -> Any:
-    try:
-        return json.loads(match["json"] or "{}")
-    except (ValueError, RecursionError) as error:
-        raise ReadError(f"malformed JSON: {error}", Place(column=match.start("json") + 1)) from None
-
-
-def _json(value: object, is_sorted: bool = True) -> str:
-    text = json.dumps(value, ensure_ascii=False, sort_keys=is_sorted)
-    return text if text.isprintable() else json.dumps(value, sort_keys=is_sorted)
 
 
 def _unquoted(text: str) -> str:

@@ -13,9 +13,9 @@ import regex
 
 from semgram.data.files import read_lines
 from semgram.errors import LimitError, Place, ReadError, SemgramError
-from semgram.grammar.agreement import ANY, bare, parts
 from semgram.grammar.categories import Category, Slash, read_category
 from semgram.grammar.lexicon import Entry, Lexicon, Start
+from semgram.grammar.unification import ANY, bare, parts
 from semgram.limits import MAX_CATEGORY_SIZE
 from semgram.notations import LOGIC
 from semgram.notations.base import DOUBLE_QUOTED, LETTER, Scanner, unquote

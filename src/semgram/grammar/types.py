@@ -11,10 +11,19 @@ from itertools import count
 import regex
 
 from semgram.errors import SemgramError
-from semgram.grammar.agreement import ANY, bare
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
-from semgram.grammar.unification import VARIABLE_MARK, Bindings, basics_in, is_variable, resolve, unify, variables_in
+from semgram.grammar.unification import (
+    ANY,
+    VARIABLE_MARK,
+    Bindings,
+    bare,
+    basics_in,
+    is_variable,
+    resolve,
+    unify,
+    variables_in,
+)
 from semgram.notations import LOGIC
 from semgram.notations.base import LETTER, Scanner
 from semgram.terms import AND, OR, Kind, Term, constant, quantifier

@@ -6,22 +6,23 @@ seed, and whatever the learned lexicon adds without contradicting it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from typing import TypeVar
 
+from semgram.data.corpus import Corpus, Example
 from semgram.errors import SemgramError
-from semgram.generation.generator import Generator, Parse
+from semgram.generation.generator import Generator
 from semgram.generation.sampling import Sampler
 from semgram.generation.uses import word_of
-from semgram.grammar.agreement import is_plain
-from semgram.grammar.lexicon import APPLICATION, FILLER, Lexicon
-from semgram.grammar.renaming import named_after
+from semgram.grammar.fitted import Ranker
+from semgram.grammar.lexicon import FILLER, Lexicon
 from semgram.grammar.shapes import Shapes
-from semgram.learning.corpus import Corpus, Example, Report
-from semgram.learning.statistical.audit import audit_afresh
+from semgram.grammar.unification import is_plain
+from semgram.learning.renaming import named_after
+from semgram.parsing.parser import Parser
 from semgram.terms import Term, fill
 from semgram.terms.parts import symbols_in
 
@@ -30,55 +31,51 @@ _Statement = TypeVar("_Statement", bound=tuple[object, ...])  # with its weight 
 _SAMPLES_PER_ENTRY, _MAX_SAMPLES, _LONGEST_SAMPLE = 4, 1000, 12
 
 
-def learn_from_seed(
-    corpus: Corpus,
-    seed: Lexicon,
-    learn: Callable[[Corpus], tuple[Lexicon, Report]],
-    parser_of: Callable[[Lexicon], Parse],
-) -> tuple[Lexicon, Report]:
-    if seed.calculus != APPLICATION or not all(is_plain(entry.category) for entry in seed.entries):
+def checked_seed(seed: Lexicon, corpus: Corpus) -> Lexicon:
+    if not all(is_plain(entry.category) for entry in seed.entries):
         raise SemgramError(
             "only the exact learner starts from a lexicon with features, var or rules beyond application"
         )
-    seed = replace(seed, notation=corpus.notation)
-    examples = [*corpus.examples, *_samples(seed, corpus, parser_of(seed))]
-    learned, report = learn(replace(corpus, examples=examples, names=[*corpus.names, *_other_names(seed, corpus)]))
+    return replace(seed, notation=corpus.notation)
+
+
+def with_samples(corpus: Corpus, seed: Lexicon) -> Corpus:
+    examples, names = [*corpus.examples, *_samples(seed, corpus)], [*corpus.names, *_other_names(seed, corpus)]
+    return replace(corpus, examples=examples, names=names)
+
+
+def merged_with_seed(learned: Lexicon, seed: Lexicon, examples: Sequence[Example]) -> Lexicon:
     learned = named_after(learned, seed)
     # Two sets of weights do not always mix, so a learned seed is also tried with nothing but its statements.
-    bare = replace(seed, frames=[], families={}, openings=[], skips={}, features={}, settings={}, evidence=None)
-    attempts = (_completed(each, learned, examples, parser_of) for each in ([seed, bare] if seed.features else [seed]))
-    merged = min(attempts, key=lambda attempt: len(attempt[1]))[0]
-    merged, wrong = audit_afresh(merged, examples, [*seed.refusals, *(each.sentence for each in corpus.refusals)], seed)
-    given = set(corpus.examples).__contains__
-    unexplained, set_aside = list(filter(given, wrong)), list(filter(given, report.set_aside))
-    return merged, replace(report, pairs=len(corpus.examples), unexplained=unexplained, set_aside=set_aside)
+    bare = replace(seed, frames=[], families={}, open_classes=[], skips={}, settings={}).with_fitted(ranker=None)
+    attempts = (_completed(each, learned, examples) for each in ([seed, bare] if seed.fitted.ranker else [seed]))
+    return min(attempts, key=lambda attempt: len(attempt[1]))[0]
 
 
-def _completed(
-    seed: Lexicon, learned: Lexicon, examples: Sequence[Example], parser_of: Callable[[Lexicon], Parse]
-) -> tuple[Lexicon, list[Example]]:
+def _completed(seed: Lexicon, learned: Lexicon, examples: Sequence[Example]) -> tuple[Lexicon, list[Example]]:
     """The seed with what it needs of the learned lexicon, and the examples that it still gets wrong."""
     kept = _agreeing(seed, learned)
-    wrong = _unexplained(examples, parser_of(merged := _merged(seed, learned, kept)))
-    if needed := _needed(learned, wrong, parser_of(learned)) - kept:
-        wrong = _unexplained(examples, parser_of(merged := _merged(seed, learned, kept | needed)))
+    wrong = _unexplained(examples, merged := _merged(seed, learned, kept))
+    if needed := _needed(learned, wrong) - kept:
+        wrong = _unexplained(examples, merged := _merged(seed, learned, kept | needed))
     return merged, wrong
 
 
-def _samples(seed: Lexicon, corpus: Corpus, parse: Parse) -> Iterator[Example]:
+def _samples(seed: Lexicon, corpus: Corpus) -> Iterator[Example]:
     wanted = min(_SAMPLES_PER_ENTRY * len(seed.entries), _MAX_SAMPLES)
-    for sentence, meaning in islice(Sampler(Generator(seed, parse), 0).pairs(), wanted):
+    for sentence, meaning in islice(Sampler(Generator(Parser(seed)), 0).pairs(), wanted):
         if len(sentence.split()) <= _LONGEST_SAMPLE:
             yield Example(sentence, corpus.notation.read(meaning))
 
 
 def _other_names(seed: Lexicon, corpus: Corpus) -> Iterator[Example]:
-    given, opened = {name[:2] for name in corpus.names}, {opening.family for opening in seed.openings}
+    given, opened = {name[:2] for name in corpus.names}, {open_class.family for open_class in seed.open_classes}
     names = (Example(name.phrase, name.filler, name.family) for name in seed.names if name.family not in opened)
     return (name for name in names if name[:2] not in given)
 
 
-def _unexplained(examples: Sequence[Example], parse: Parse) -> list[Example]:
+def _unexplained(examples: Sequence[Example], lexicon: Lexicon) -> list[Example]:
+    parse = Parser(lexicon).parse
     return [example for example in examples if parse(example.sentence, min_confidence=0).term is not example.term]
 
 
@@ -86,7 +83,7 @@ def _agreeing(seed: Lexicon, learned: Lexicon) -> set[tuple[str, Term]]:
     """The learned entries of the words that the seed lacks, and further frames for a hand-written seed's senses."""
     senses = defaultdict[str, list[frozenset[Term]]](list, {word: [] for word in seed.skips})
     for entry in seed.entries:
-        senses[word_of(entry.phrase)] += [] if seed.features else [symbols_in(entry.term)]
+        senses[word_of(entry.phrase)] += [] if seed.fitted.ranker else [symbols_in(entry.term)]
     return {
         (entry.phrase, entry.term)
         for entry in learned.entries
@@ -94,9 +91,9 @@ def _agreeing(seed: Lexicon, learned: Lexicon) -> set[tuple[str, Term]]:
     }
 
 
-def _needed(learned: Lexicon, examples: Sequence[Example], parse: Parse) -> set[tuple[str, Term]]:
+def _needed(learned: Lexicon, examples: Sequence[Example]) -> set[tuple[str, Term]]:
     """The entries by which the learned lexicon explains these examples."""
-    used = set[tuple[str, Term]]()
+    used, parse = set[tuple[str, Term]](), Parser(learned).parse
     for sentence, term, *_ in examples:
         if (result := parse(sentence, min_confidence=0)).derivation and result.term is term:
             used |= {(word_of(sentence[leaf.start : leaf.end]), leaf.term) for leaf in result.derivation.leaves()}
@@ -106,7 +103,6 @@ def _needed(learned: Lexicon, examples: Sequence[Example], parse: Parse) -> set[
 def _merged(seed: Lexicon, learned: Lexicon, kept: set[tuple[str, Term]]) -> Lexicon:
     """The seed, with the learned entries that are `kept` and all else that was learned. The seed's weights win."""
     entries = [entry for entry in learned.entries if (entry.phrase, entry.term) in kept]
-    features = {key: row | seed.features.get(key, {}) for key, row in learned.features.items()}
     has_own_starts = seed.starts != Lexicon().starts or all(start.category != "S" for start in learned.starts)
     merged = replace(
         learned,
@@ -116,15 +112,23 @@ def _merged(seed: Lexicon, learned: Lexicon, kept: set[tuple[str, Term]]) -> Lex
         frames=_union(seed.frames, [frame for frame in learned.frames if frame.family not in _families(seed)]),
         families=learned.families | seed.families,
         names=_union(seed.names, learned.names),
-        openings=[*seed.openings, *(each for each in learned.openings if each.family not in _families(seed))],
+        open_classes=[
+            *seed.open_classes,
+            *(each for each in learned.open_classes if each.family not in _families(seed)),
+        ],
         skips=learned.skips | seed.skips,
-        features=seed.features | features,
         settings=learned.settings | seed.settings,
-        usage=dict(seed.usage),
-        meanings=seed.meanings,
-        shapes=reduce(Shapes.allowing, seed.meanings, learned.shapes),
     )
+    ranker = _joined(seed.fitted.ranker or Ranker(), learned.fitted.ranker or Ranker())
+    merged = merged.with_fitted(ranker=ranker, usage=seed.fitted.usage, meanings=seed.fitted.meanings)
+    merged = merged.with_checks(shapes=reduce(Shapes.allowing, seed.fitted.meanings, learned.checks.shapes))
     return replace(merged, families=dict(_adoptions(merged)) | merged.families)
+
+
+def _joined(given: Ranker, learned: Ranker) -> Ranker:
+    weights = given.weights | {key: row | given.weights.get(key, {}) for key, row in learned.weights.items()}
+    wrappers = tuple(sorted({*given.wrappers, *learned.wrappers}))
+    return Ranker(weights, learned.rare | given.rare, learned.vague | given.vague, wrappers)
 
 
 def _union(given: list[_Statement], learned: list[_Statement]) -> list[_Statement]:

@@ -6,27 +6,28 @@ of the stand-in that suits it best, and so has that class's other frames too.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from semgram.data.corpus import Corpus, Example
 from semgram.data.tokens import Token, Tokeniser
 from semgram.errors import LearningError, LimitError, SemgramError
-from semgram.generation.generator import Generator, Parse
-from semgram.generation.stock import Choice, named_choice
+from semgram.generation.generator import Generator
+from semgram.generation.index import Choice, named_choice
 from semgram.generation.uses import Reader, Use
 from semgram.grammar.categories import Category
+from semgram.grammar.fitted import Ranker
 from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
-from semgram.learning.corpus import Corpus, Example
 from semgram.learning.exact import learn_exactly
+from semgram.parsing.parser import Parser
 from semgram.terms import Term, apply, fill
 from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import symbols_in
 
 _Span = tuple[int, int]
-_Features = dict[tuple[str, str], dict[str, float]]
 
 _STAND_INS = 3  # of each kind of entry
 _READINGS, _SOLUTIONS, _LESSONS = 6, 20, 4
@@ -50,7 +51,7 @@ class _Lesson(NamedTuple):
         return not is_usual, len(self.term.symbols()), -self.fluency, self.term.size
 
 
-def teach(generator: Generator, example: Example, word: str | None, parser_of: Callable[[Lexicon], Parse]) -> Lexicon:
+def teach(generator: Generator, example: Example, word: str | None) -> Lexicon:
     """The generator's lexicon with a word that makes the example's sentence mean its term."""
     example = example._replace(term=generator.encodings.recoded(example.term))
     lexicon, tokeniser = generator.stock.lexicon, generator.stock.lexicon.tokeniser()
@@ -60,23 +61,17 @@ def teach(generator: Generator, example: Example, word: str | None, parser_of: C
         if not (spans := _spans(tokens, phrase)):
             raise LearningError(f"the sentence does not hold {word!r}")
         for attempt in _attempts(generator, example, " ".join(phrase), spans):
-            taught = replace(attempt, shapes=attempt.shapes.allowing(example.term))
-            if parser_of(taught)(example.sentence, min_confidence=0).term is example.term:
-                return taught if parser_of(taught)(example.sentence) else _vouching(taught, example)
+            parser = Parser(taught := attempt.with_checks(shapes=attempt.checks.shapes.allowing(example.term)))
+            if parser.parse(example.sentence, min_confidence=0).term is example.term:
+                # However unusual the pair is, the grammar answers it from now on.
+                pairs = taught.checks.pairs | {example.sentence: example.term}
+                return taught if parser.parse(example.sentence) else taught.with_checks(pairs=pairs)
     if generator.parse(example.sentence).term is example.term:
         return lexicon
     if not phrases:
         raise LearningError("the sentence has no new word; to teach a known one another sense, give it as `word`")
     new = ", ".join(repr(" ".join(phrase)) for phrase in phrases)
     raise LearningError(f"no entry for {new} gives the sentence this meaning; all its other words must be known")
-
-
-def _vouching(lexicon: Lexicon, example: Example) -> Lexicon:
-    """The lexicon with the example as a pair that it answers, however unusual."""
-    evidence = lexicon.evidence
-    return replace(
-        lexicon, evidence=evidence and replace(evidence, pairs=evidence.pairs | {example.sentence: example.term})
-    )
 
 
 def _new_phrases(tokens: list[Token], tokeniser: Tokeniser, lexicon: Lexicon) -> list[tuple[str, ...]]:
@@ -101,15 +96,15 @@ def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_
     """Lexicons that may explain the example, the likeliest first."""
     lexicon = generator.stock.lexicon
     if generator.parse(_replaced(example.sentence, spans, "")[0], min_confidence=0).term is example.term:
-        granted, evidence = dict.fromkeys(phrase.split(), 0.0), lexicon.evidence
-        idle = {word: own for word, own in evidence.idle.items() if word not in granted} if evidence else {}
-        yield replace(lexicon, skips=lexicon.skips | granted, evidence=evidence and replace(evidence, idle=idle))
+        granted = dict.fromkeys(phrase.split(), 0.0)
+        idle = {word: own for word, own in lexicon.checks.idle.items() if word not in granted}
+        yield replace(lexicon, skips=lexicon.skips | granted).with_checks(idle=idle)
     lessons = dict[tuple[Category, Term], _Lesson]()
     for lesson in sorted(_lessons(generator, example, spans), key=_Lesson.rank):
         lessons.setdefault(lesson[:2], lesson)
     for lesson in islice(lessons.values(), _LESSONS):
         yield from (_with_lesson(lexicon, phrase, lesson, bonus) for bonus in _BONUSES)
-    if not lexicon.features:
+    if not lexicon.fitted.ranker:
         # No known word has the category that this one needs, so it is for the exact learner to make one.
         with suppress(SemgramError):
             entries = learn_exactly(Corpus([example], notation=lexicon.notation), lexicon)[0].entries
@@ -180,9 +175,10 @@ def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -
     entry = Entry(phrase, lesson.category, lesson.term, round(max(model.phrases.values()) + bonus, 3))
     if key and model.filler:
         families = {key: lexicon.families[model.filler]} | lexicon.families
-        features = lexicon.features if key in lexicon.families else _inherited(lexicon.features, model.filler, key)
-        return replace(lexicon, entries=[*lexicon.entries, entry], families=families, features=features)
-    if not lexicon.features:
+        if lexicon.fitted.ranker and key not in lexicon.families:
+            lexicon = lexicon.with_fitted(ranker=_inherited(lexicon.fitted.ranker, model.filler, key))
+        return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
+    if not lexicon.fitted.ranker:
         others = list(_shared_frames(lexicon.entries, entry))
     else:  # a synonym of a word that is in no family has that word's other entries
         same = [each for each in lexicon.entries if each.phrase in model.phrases and lesson.term is model.term]
@@ -190,10 +186,11 @@ def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -
     return replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, entry, *others])])
 
 
-def _inherited(features: _Features, old: Term, new: Term) -> _Features:
-    """The weights, with a new symbol as welcome in each context as an old one is."""
-    rows = {key: row | {new.label: row[old.label]} if old.label in row else row for key, row in features.items()}
-    return {(relation, new.label): row for (relation, atom), row in rows.items() if atom == old.label} | rows
+def _inherited(ranker: Ranker, old: Term, new: Term) -> Ranker:
+    """The ranker, with a new symbol as welcome in each context as an old one is."""
+    rows = {key: row | {new.label: row[old.label]} if old.label in row else row for key, row in ranker.weights.items()}
+    own = {(feature, new.label): row for (feature, atom), row in rows.items() if atom == old.label}
+    return replace(ranker, weights=own | rows)
 
 
 def _shared_frames(entries: Sequence[Entry], new: Entry) -> Iterator[Entry]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from semgram.data.tokens import Token
-from semgram.grammar.evidence import EDGE
+from semgram.grammar.fitted import EDGE
 from semgram.grammar.lexicon import NUMBER, TEXT, WORD
 from semgram.grammar.shapes import Shapes
-from semgram.parsing.offers import GUESSES, NAME
-from semgram.parsing.readings import Leaf
+from semgram.parsing.derivation import Derivation
+from semgram.parsing.lookup import GUESSES, NAME
 from semgram.terms import LIST, Kind, Term
 from semgram.terms.parts import symbols_in
 
@@ -21,9 +21,11 @@ class Segment(NamedTuple):
     token: str  # the word, or the family in angle brackets
     start: int
     end: int
-    source: str  # of its offer, or SKIPPED
+    source: str  # of its lexeme, or SKIPPED
     functions: tuple[str, ...]  # of the clauses that it may belong to
-    symbols: tuple[str, ...] = ()  # the labels in what fills its frame: a name's meaning, a value, or an entry's key
+    symbols: tuple[
+        str, ...
+    ] = ()  # the labels in what fills its frame: a name's meaning, a value, or an entry's constant
 
     @property
     def is_family(self) -> bool:
@@ -72,24 +74,24 @@ class Account(NamedTuple):
         return tuple(dict.fromkeys([function for segment in self.segments for function in segment.functions]))
 
 
-def segments_of(tokens: Sequence[Token], leaves: Sequence[Leaf], term: Term, shapes: Shapes) -> list[Segment]:
+def segments_of(tokens: Sequence[Token], leaves: Sequence[Derivation], term: Term, shapes: Shapes) -> list[Segment]:
     """A skipped word belongs to the clauses of the entries on both sides of it."""
     owners, segments, done = _functions_by_leaf(leaves, term, shapes), list[Segment](), 0
-    for number, leaf in enumerate([*leaves, None]):
-        if done < (start := leaf.start if leaf else len(tokens)):
+    for number, entry in enumerate([*[leaf.entry for leaf in leaves], None]):
+        if done < (start := entry.first if entry else len(tokens)):
             near = tuple(dict.fromkeys([each for own in owners[max(number - 1, 0) : number + 1] for each in own]))
             segments += [Segment(tokens[at].word, at, at + 1, SKIPPED, near) for at in range(done, start)]
-        if leaf:
-            source, family, own, done = leaf.offer.source, leaf.offer.family, owners[number], leaf.end
-            labels = tuple([symbol.label for symbol in leaf.filler.symbols()]) if leaf.filler else ()
-            if family and source != WORD:
-                segments.append(Segment(f"<{family}>", start, done, source, own, labels))
+        if entry:
+            source, own, done = entry.source, owners[number], entry.end
+            labels = tuple([symbol.label for symbol in entry.filler.symbols()]) if entry.filler else ()
+            if entry.family and source != WORD:
+                segments.append(Segment(f"<{entry.family}>", start, done, source, own, labels))
             else:
                 segments += [Segment(tokens[at].word, at, at + 1, source, own, labels) for at in range(start, done)]
     return segments
 
 
-def _functions_by_leaf(leaves: Sequence[Leaf], term: Term, shapes: Shapes) -> list[tuple[str, ...]]:
+def _functions_by_leaf(leaves: Sequence[Derivation], term: Term, shapes: Shapes) -> list[tuple[str, ...]]:
     """In a list of clauses, an entry belongs to those that have its symbols."""
     every = tuple(dict.fromkeys(shapes.functions(term))) or ("",)
     whole = term.arguments[0] if term.head is LIST and term.arguments else term

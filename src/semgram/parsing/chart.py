@@ -1,7 +1,7 @@
 """The chart: CKY over slash categories, with application in both directions and unary rules.
 
-The sentence comes as offers: spans with the rows (entries or frames) that could stand on them. Rules and starts are
-offers on the empty span, of category `result/source`. Skipped words join the next entry, or the start at the end.
+The sentence comes as lexemes: spans with the rows (entries or frames) that could stand on them. Rules and starts are
+lexemes on the empty span, of category `result/source`. Skipped words join the next entry, or the start at the end.
 A node is a category with all that features can still see of its derivations, so the forest packs the rest.
 
 Forced parsing is the same chart with the parts of a known meaning as its categories.
@@ -9,22 +9,22 @@ Forced parsing is the same chart with the parts of a known meaning as its catego
 
 import numpy as np
 
-from semgram.parsing.cells import FULL, MAX_BEAM, Workspace, add_edge, clear, close_cell, insert, reach, trim
+from semgram.kernels.beam import FULL, MAX_BEAM, Workspace, add_edge, clear, close_cell, insert, reach, trim
+from semgram.kernels.compilation import IMPOSSIBLE, Array, Record, inner, kernel, mix
+from semgram.kernels.forest import NONE
 from semgram.parsing.features import (
     OWN_FILLER,
     PADDING,
     clause_score,
     context_score,
+    lexeme_score,
     link_score,
-    offer_score,
     own_score,
     skip_score,
     span_score,
 )
-from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import IMPOSSIBLE, Array, Record, inner, kernel, mix
-from semgram.parsing.layout import BASIC, GOAL, LEFTWARD, OWN_MEMBER, RIGHTWARD, Model, Scratch
-from semgram.parsing.spans import spread_offers
+from semgram.parsing.open_text import spread_lexemes
+from semgram.parsing.records import BASIC, GOAL, LEFTWARD, OWN_MEMBER, RIGHTWARD, Model, Scratch
 
 _LIKELY_LINK = 2.0  # a link seldom scores more, so a beam need not look at one that would have to
 # In each cell, rules that give a basic category come before those that give a function.
@@ -36,14 +36,14 @@ def fill_chart(
     model: Model,
     categories: Array,
     tokens: Array,
-    offers: Array,
+    lexemes: Array,
     beam: int,
     margin: float,
     stamp: int,
     work: Workspace,
     scratch: Scratch,
 ) -> int:
-    """Build the forest of a sentence and return its root, NONE or FULL. Offers come in the order of their spans.
+    """Build the forest of a sentence and return its root, NONE or FULL. Lookup come in the order of their spans.
 
     `stamp` must differ between calls that share a scratch, since scores are remembered under it.
     """
@@ -54,14 +54,14 @@ def fill_chart(
     for position in range(length):
         cost = tokens[position + PADDING].skip + skip_score(model.weights, tokens, position, 0.0)
         scratch.skipped[position + 1] = scratch.skipped[position] + cost
-    count = spread_offers(
-        model.weights, tokens, offers, scratch.skipped, margin, scratch.borders, scratch.paths, scratch.offers
+    count = spread_lexemes(
+        model.weights, tokens, lexemes, scratch.skipped, margin, scratch.borders, scratch.paths, scratch.lexemes
     )
-    offers = scratch.offers[:count]
-    if count < 0 or not _score_items(model, tokens, offers, margin, stamp, scratch):
+    lexemes = scratch.lexemes[:count]
+    if count < 0 or not _score_items(model, tokens, lexemes, margin, stamp, scratch):
         return FULL
     for item in range(cells[0, 0].first_item, cells[0, 0].end_item):
-        _add_item(model, categories, offers, item, 0, 0.0, work, scratch)
+        _add_item(model, categories, lexemes, item, 0, 0.0, work, scratch)
     close_cell(work, 1 << 30, np.inf)
     rules = cells[0, 0]
     rules.first, rules.end = 0, counts.nodes
@@ -106,7 +106,7 @@ def _fill_cell(
         ):
             is_hopeful = scratch.items[item].score + skipped >= counts.best - margin
             if is_hopeful and (middle == start or scratch.items[item].is_live):
-                _add_item(model, categories, scratch.offers, item, start, skipped, work, scratch)
+                _add_item(model, categories, scratch.lexemes, item, start, skipped, work, scratch)
     for middle in range(start + 1, end):
         for direction in (RIGHTWARD, LEFTWARD):
             functions, arguments = cells[start, middle], cells[middle, end]
@@ -152,34 +152,36 @@ def _summarise(categories: Array, nodes: Array, cell: Record) -> None:
 
 
 @inner
-def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stamp: int, scratch: Scratch) -> bool:
-    """Turn each row of each offer into a scored item, and note each span's items in its cell."""
+def _score_items(model: Model, tokens: Array, lexemes: Array, margin: float, stamp: int, scratch: Scratch) -> bool:
+    """Turn each row of each lexeme into a scored item, and note each span's items in its cell."""
     count, length = 0, len(tokens) - 2 * PADDING
     for start in range(length + 1):
         for end in range(start, length + 1):
             scratch.cells[start, end].first_item = scratch.cells[start, end].end_item = 0
-    for index in range(len(offers)):
-        offer = offers[index]
-        cell = scratch.cells[offer.start, offer.end]
+    for index in range(len(lexemes)):
+        lexeme = lexemes[index]
+        cell = scratch.cells[lexeme.start, lexeme.end]
         if cell.first_item == cell.end_item:
             cell.first_item = count
-        if count + offer.end_row - offer.first_row > len(scratch.items):
+        if count + lexeme.end_row - lexeme.first_row > len(scratch.items):
             return False
-        shared = offer.score + offer_score(model.weights, tokens, offer, 0.0)
-        place = mix(mix(mix(stamp, offer.start), offer.end), offer.word)
-        for row in range(offer.first_row, offer.end_row):
-            if offer.hidden and (offer.hidden >> (row - offer.first_row)) & 1:
+        shared = lexeme.score + lexeme_score(model.weights, tokens, lexeme, 0.0)
+        place = mix(mix(mix(stamp, lexeme.start), lexeme.end), lexeme.word)
+        for row in range(lexeme.first_row, lexeme.end_row):
+            if lexeme.hidden and (lexeme.hidden >> (row - lexeme.first_row)) & 1:
                 continue
-            score = shared + model.rows[row].weight + own_score(model.weights, tokens, offer, row, model.rows[row], 0.0)
+            score = (
+                shared + model.rows[row].weight + own_score(model.weights, tokens, lexeme, row, model.rows[row], 0.0)
+            )
             for atom in model.rows[row].atoms:
                 if atom:
                     key = mix(place, atom)
                     memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
                     if memo.key != key:
-                        memo.key, memo.score = key, context_score(model.weights, tokens, offer, atom, 0.0)
+                        memo.key, memo.score = key, context_score(model.weights, tokens, lexeme, atom, 0.0)
                     score += memo.score
             item = scratch.items[count]
-            item.offer, item.row, item.score, item.is_live = index, row, score, False
+            item.lexeme, item.row, item.score, item.is_live = index, row, score, False
             count += 1
         cell.end_item = count
     return True
@@ -189,27 +191,27 @@ def _score_items(model: Model, tokens: Array, offers: Array, margin: float, stam
 def _add_item(
     model: Model,
     categories: Array,
-    offers: Array,
+    lexemes: Array,
     item: int,
     start: int,
     skipped: float,
     work: Workspace,
     scratch: Scratch,
 ) -> None:
-    offer, row = offers[scratch.items[item].offer], model.rows[scratch.items[item].row]
+    lexeme, row = lexemes[scratch.items[item].lexeme], model.rows[scratch.items[item].row]
     state, score = scratch.state[0], scratch.items[item].score + skipped
     state.category, state.start, state.end = (
-        row.category if offer.category == NONE else offer.category,
+        row.category if lexeme.category == NONE else lexeme.category,
         start,
-        offer.end,
+        lexeme.end,
     )
-    state.slot, state.filler, state.template, state.head_rank = row.slot, offer.filler, row.template, row.head_rank
+    state.slot, state.filler, state.template, state.head_rank = row.slot, lexeme.filler, row.template, row.head_rank
     state.head, state.head_class = (
-        (offer.filler, offer.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
+        (lexeme.filler, lexeme.filler_class) if row.head == OWN_FILLER else (row.head, row.head_class)
     )
-    state.members = row.members ^ OWN_MEMBER | offer.member if row.members & OWN_MEMBER else row.members
-    state.starts_idle = start < offer.start
-    add_edge(work, _reach_state(work, categories, state, score), NONE, NONE, item, start, offer.start, score)
+    state.members = row.members ^ OWN_MEMBER | lexeme.member if row.members & OWN_MEMBER else row.members
+    state.starts_skipped = start < lexeme.start
+    add_edge(work, _reach_state(work, categories, state, score), NONE, NONE, item, start, lexeme.start, score)
 
 
 @inner
@@ -219,10 +221,10 @@ def _reach_state(work: Workspace, categories: Array, state: Record, score: float
     if state.group == BASIC:
         state.slot = state.filler = 0
     if state.category == GOAL:
-        state.template = state.head = state.head_class = state.head_rank = state.members = state.starts_idle = 0
+        state.template = state.head = state.head_class = state.head_rank = state.members = state.starts_skipped = 0
     index = reach(work, mix(mix(_print(state), state.category), state.head_rank), score, 0.0)
     node = work.nodes[index]
-    state.key, state.score, state.outlook = node.key, node.score, node.outlook
+    state.key, state.score, state.estimate = node.key, node.score, node.estimate
     work.nodes[index] = state
     return index
 
@@ -230,7 +232,7 @@ def _reach_state(work: Workspace, categories: Array, state: Record, score: float
 @inner
 def _print(node: Record) -> int:
     """A hash of what the features of links see."""
-    key = mix(mix(node.starts_idle, (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
+    key = mix(mix(node.starts_skipped, (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
     return mix(mix(key, node.template), node.members)
 
 
@@ -314,7 +316,11 @@ def _apply(state: Record, function: Record, argument: Record, slot: Record, resu
     state.category, state.slot, state.filler, state.template = result, slot.next, function.filler, function.template
     state.head, state.head_class, state.head_rank = headed.head, headed.head_class, headed.head_rank
     state.members = function.members | argument.members * slot.passes_members
-    state.start, state.end, state.starts_idle = leftmost.start, max(argument.end, function.end), leftmost.starts_idle
+    state.start, state.end, state.starts_skipped = (
+        leftmost.start,
+        max(argument.end, function.end),
+        leftmost.starts_skipped,
+    )
 
 
 @kernel
@@ -328,11 +334,11 @@ def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scra
         for position in range(edge.skip_start, edge.skip_end):
             skip_score(weights, tokens, position, step)
         if edge.item != NONE:
-            offer, row = scratch.offers[scratch.items[edge.item].offer], scratch.items[edge.item].row
-            offer_score(weights, tokens, offer, step)
-            own_score(weights, tokens, offer, row, model.rows[row], step)
+            lexeme, row = scratch.lexemes[scratch.items[edge.item].lexeme], scratch.items[edge.item].row
+            lexeme_score(weights, tokens, lexeme, step)
+            own_score(weights, tokens, lexeme, row, model.rows[row], step)
             for atom in model.rows[row].atoms:
-                context_score(weights, tokens, offer, atom, step)
+                context_score(weights, tokens, lexeme, atom, step)
         else:
             function, argument = work.nodes[edge.first], work.nodes[edge.second]
             slot = model.slots[function.slot]

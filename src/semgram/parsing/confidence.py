@@ -8,16 +8,14 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from semgram.grammar.evidence import ANY_FUNCTION, EDGE, Evidence, bigram
+from semgram.data.spelling import STEM_LENGTH
+from semgram.grammar.fitted import ANY_FUNCTION, EDGE, Evidence, bigram
 from semgram.grammar.lexicon import TEXT, Lexicon
-from semgram.grammar.spelling import STEM_LENGTH
 from semgram.parsing.account import SKIPPED, Account, Segment
 
 MIN_CONFIDENCE = 0.6  # by default
-IDLE_SHARE, OFFSET = "idle-share", "confidence-offset"  # settings
 _SUREST = 0.999
 _MOST_ABSENCE = 6.0
-_USUAL_IDLE_SHARE = 0.5  # for a file that does not say
 _EDGE = Segment(EDGE, 0, 0, EDGE, ())
 
 
@@ -36,7 +34,7 @@ class Signs(NamedTuple):
     new_values: float  # each counts by the logarithm of how many slots its function has for text
     strangers: float  # the surprise of known words in a slot that never had them
     misplacement: float  # how much more often other slots have the copied words
-    idle_share: float  # of the words in training: the more are idle, the less an entry says
+    skipped_share: float  # of the words in training: the more are idle, the less an entry says
 
 
 COEFFICIENTS = Signs(
@@ -52,13 +50,13 @@ COEFFICIENTS = Signs(
     new_values=-0.17,
     strangers=-0.75,
     misplacement=-0.15,
-    idle_share=-1.57,
+    skipped_share=-1.57,
 )
 
 
 def confidence_in(account: Account, lexicon: Lexicon, evidence: Evidence) -> float:
     odds = sum(map(float.__mul__, map(float, COEFFICIENTS), signs_of(account, lexicon, evidence)))
-    return logistic(odds + lexicon.settings.get(OFFSET, 0.0))
+    return logistic(odds + evidence.offset)
 
 
 def logistic(odds: float) -> float:
@@ -72,10 +70,7 @@ def _log_odds(share: float) -> float:
 
 def signs_of(account: Account, lexicon: Lexicon, evidence: Evidence) -> Signs:
     """A word that the user has added since training counts neither for a reading nor against it."""
-    stems, idle_share = (
-        {word[:STEM_LENGTH] for word in account.typed},
-        lexicon.settings.get(IDLE_SHARE, _USUAL_IDLE_SHARE),
-    )
+    stems, skipped_share = {word[:STEM_LENGTH] for word in account.typed}, evidence.skipped_share
     absences = (
         -sum([weight for stem, weight in evidence.expected.get(function, {}).items() if stem not in stems])
         for function in (ANY_FUNCTION, *account.functions())
@@ -91,18 +86,18 @@ def signs_of(account: Account, lexicon: Lexicon, evidence: Evidence) -> Signs:
         account.score / (len(account.typed) + 1),
         new / gaps,
         foreign / gaps,
-        math.log1p(joins) * idle_share,
+        math.log1p(joins) * skipped_share,
         min(max(absences), _MOST_ABSENCE),
         new_values and new_values * math.log1p(_text_slots(account, lexicon, evidence)),
         strangers,
         misplacement,
-        idle_share,
+        skipped_share,
     )
 
 
 def _text_slots(account: Account, lexicon: Lexicon, evidence: Evidence) -> int:
     functions = [evidence.tokens_by_function.get(function, evidence.tokens) for function in account.functions()]
-    families = [f"<{opening.family}>" for opening in lexicon.openings if opening.accepts == TEXT]
+    families = [f"<{open_class.family}>" for open_class in lexicon.open_classes if open_class.accepts == TEXT]
     return max(sum(family in tokens for family in families) for tokens in functions)
 
 

@@ -6,10 +6,9 @@ to the gradient of each. Grammar files name relations and atoms, so neither may 
 
 from typing import NamedTuple
 
-from semgram.grammar.relations import POSITION_BITS
-from semgram.grammar.relations import Relation as R
-from semgram.parsing.kernel import Array, Record, inner, lowest_bit, record
-from semgram.parsing.weights import find
+from semgram.grammar.fitted import POSITION_BITS, Feature
+from semgram.kernels.compilation import Array, Record, inner, lowest_bit, record
+from semgram.kernels.weights import find
 
 # The first atoms are the same in every grammar: nothing, then the numbers that positions and lengths use.
 NO_ATOM, MAX_LENGTH = 0, 8
@@ -48,12 +47,14 @@ class Weights(NamedTuple):
 
 
 @inner
-def _feature(weights: Weights, relation: R, position: int, left: int, right: int, step: float) -> float:
+def _feature(weights: Weights, relation: Feature, position: int, left: int, right: int, step: float) -> float:
     return _triple(weights, relation, position, NO_ATOM, left, right, step)
 
 
 @inner
-def _triple(weights: Weights, relation: R, position: int, first: int, left: int, right: int, step: float) -> float:
+def _triple(
+    weights: Weights, relation: Feature, position: int, first: int, left: int, right: int, step: float
+) -> float:
     if left == NO_ATOM or right == NO_ATOM:
         return 0.0
     kind = (relation.value << POSITION_BITS) | position
@@ -75,111 +76,119 @@ def skip_score(weights: Weights, tokens: Array, position: int, step: float) -> f
     at = position + PADDING
     word = tokens[at].word
     return (
-        _feature(weights, R.SKIP, 0, 1, word, step)
-        + _feature(weights, R.SKIP_KIND, 0, 1, tokens[at].skip_kind, step)
-        + _feature(weights, R.SKIP_STEM, 0, 1, tokens[at].stem, step)
-        + _feature(weights, R.SKIP_PREVIOUS, 0, word, tokens[at - 1].word, step)
-        + _feature(weights, R.SKIP_NEXT, 0, word, tokens[at + 1].word, step)
+        _feature(weights, Feature.SKIP, 0, 1, word, step)
+        + _feature(weights, Feature.SKIP_KIND, 0, 1, tokens[at].skip_kind, step)
+        + _feature(weights, Feature.SKIP_STEM, 0, 1, tokens[at].stem, step)
+        + _feature(weights, Feature.SKIP_PREVIOUS, 0, word, tokens[at - 1].word, step)
+        + _feature(weights, Feature.SKIP_NEXT, 0, word, tokens[at + 1].word, step)
     )
 
 
 @inner
-def offer_score(weights: Weights, tokens: Array, offer: Record, step: float) -> float:
-    """What all the rows of an offer share."""
-    score = _feature(weights, R.BIAS, 0, 1, offer.source, step)
-    if offer.inferred:
-        score += _feature(weights, R.INFERRED, 0, offer.word, offer.filler, step)
-    if not offer.is_text:
-        return score + context_score(weights, tokens, offer, offer.filler, step)
-    for position in range(offer.start, offer.end):
-        score += inside_score(weights, tokens, offer, position, step)
-    score += opening_score(weights, tokens, offer, offer.start, step)
-    score += closing_score(weights, tokens, offer, offer.end, step)
-    return score + length_score(weights, offer, offer.end - offer.start, step)
+def lexeme_score(weights: Weights, tokens: Array, lexeme: Record, step: float) -> float:
+    """What all the rows of a lexeme share."""
+    score = _feature(weights, Feature.BIAS, 0, 1, lexeme.source, step)
+    if lexeme.inferred:
+        score += _feature(weights, Feature.INFERRED, 0, lexeme.word, lexeme.filler, step)
+    if not lexeme.is_text:
+        return score + context_score(weights, tokens, lexeme, lexeme.filler, step)
+    for position in range(lexeme.start, lexeme.end):
+        score += inside_score(weights, tokens, lexeme, position, step)
+    score += opening_score(weights, tokens, lexeme, lexeme.start, step)
+    score += closing_score(weights, tokens, lexeme, lexeme.end, step)
+    return score + length_score(weights, lexeme, lexeme.end - lexeme.start, step)
 
 
 @inner
-def opening_score(weights: Weights, tokens: Array, offer: Record, start: int, step: float) -> float:
+def opening_score(weights: Weights, tokens: Array, lexeme: Record, start: int, step: float) -> float:
     """How well open text starts here. Each clue counts for the family, and for open text in general."""
     at, score = start + PADDING, 0.0
-    for kind in (offer.filler, offer.source):
-        score += _feature(weights, R.FIRST, 0, tokens[at].word, kind, step)
-        score += _feature(weights, R.FIRST, 1, tokens[at].stem, kind, step)
-        score += _feature(weights, R.FIRST, 2, tokens[at].mark, kind, step)
-        score += _feature(weights, R.PREVIOUS, 0, tokens[at - 1].word, kind, step)
-        score += _triple(weights, R.PREVIOUS, 1, tokens[at - 2].word, tokens[at - 1].word, kind, step)
-        score += _triple(weights, R.PREVIOUS, 2, tokens[at - 1].word, tokens[at].word, kind, step)
+    for kind in (lexeme.filler, lexeme.source):
+        score += _feature(weights, Feature.FIRST, 0, tokens[at].word, kind, step)
+        score += _feature(weights, Feature.FIRST, 1, tokens[at].stem, kind, step)
+        score += _feature(weights, Feature.FIRST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, Feature.PREVIOUS, 0, tokens[at - 1].word, kind, step)
+        score += _triple(weights, Feature.PREVIOUS, 1, tokens[at - 2].word, tokens[at - 1].word, kind, step)
+        score += _triple(weights, Feature.PREVIOUS, 2, tokens[at - 1].word, tokens[at].word, kind, step)
     for distance in range(WINDOW):
-        score += _feature(weights, R.BEFORE, 0, tokens[at - 1 - distance].stem, offer.filler, step)
+        score += _feature(weights, Feature.BEFORE, 0, tokens[at - 1 - distance].stem, lexeme.filler, step)
     return score
 
 
 @inner
-def closing_score(weights: Weights, tokens: Array, offer: Record, end: int, step: float) -> float:
+def closing_score(weights: Weights, tokens: Array, lexeme: Record, end: int, step: float) -> float:
     at, score = end + PADDING, 0.0
-    for kind in (offer.filler, offer.source):
-        score += _feature(weights, R.LAST, 0, tokens[at - 1].word, kind, step)
-        score += _feature(weights, R.LAST, 1, tokens[at - 1].stem, kind, step)
-        score += _feature(weights, R.LAST, 2, tokens[at].mark, kind, step)
-        score += _feature(weights, R.NEXT, 0, tokens[at].word, kind, step)
-        score += _triple(weights, R.NEXT, 1, tokens[at + 1].stem, tokens[at].word, kind, step)
+    for kind in (lexeme.filler, lexeme.source):
+        score += _feature(weights, Feature.LAST, 0, tokens[at - 1].word, kind, step)
+        score += _feature(weights, Feature.LAST, 1, tokens[at - 1].stem, kind, step)
+        score += _feature(weights, Feature.LAST, 2, tokens[at].mark, kind, step)
+        score += _feature(weights, Feature.NEXT, 0, tokens[at].word, kind, step)
+        score += _triple(weights, Feature.NEXT, 1, tokens[at + 1].stem, tokens[at].word, kind, step)
     for distance in range(WINDOW):
-        score += _feature(weights, R.AFTER, 0, tokens[at + distance].stem, offer.filler, step)
+        score += _feature(weights, Feature.AFTER, 0, tokens[at + distance].stem, lexeme.filler, step)
     return score
 
 
 @inner
-def inside_score(weights: Weights, tokens: Array, offer: Record, position: int, step: float) -> float:
+def inside_score(weights: Weights, tokens: Array, lexeme: Record, position: int, step: float) -> float:
     token = tokens[position + PADDING]
     return (
-        _feature(weights, R.INSIDE, 0, token.word, offer.filler, step)
-        + _feature(weights, R.INSIDE, 0, token.word, offer.source, step)
-        + _feature(weights, R.INSIDE, 1, token.stem, offer.filler, step)
-        + _feature(weights, R.INSIDE, 2, token.mark, offer.source, step)
-        + _feature(weights, R.INSIDE, 3, token.ending, offer.filler, step)
-        + _feature(weights, R.INSIDE, 4, token.skip_kind, offer.source, step)
+        _feature(weights, Feature.INSIDE, 0, token.word, lexeme.filler, step)
+        + _feature(weights, Feature.INSIDE, 0, token.word, lexeme.source, step)
+        + _feature(weights, Feature.INSIDE, 1, token.stem, lexeme.filler, step)
+        + _feature(weights, Feature.INSIDE, 2, token.mark, lexeme.source, step)
+        + _feature(weights, Feature.INSIDE, 3, token.ending, lexeme.filler, step)
+        + _feature(weights, Feature.INSIDE, 4, token.skip_kind, lexeme.source, step)
     )
 
 
 @inner
-def length_score(weights: Weights, offer: Record, length: int, step: float) -> float:
+def length_score(weights: Weights, lexeme: Record, length: int, step: float) -> float:
     length = min(length, MAX_LENGTH)
     return (
-        _feature(weights, R.BIAS, 0, 1, offer.filler, step)
-        + _feature(weights, R.LENGTH, 0, length, offer.source, step)
-        + _feature(weights, R.LENGTH, 0, length, offer.filler, step)
+        _feature(weights, Feature.BIAS, 0, 1, lexeme.filler, step)
+        + _feature(weights, Feature.LENGTH, 0, length, lexeme.source, step)
+        + _feature(weights, Feature.LENGTH, 0, length, lexeme.filler, step)
     )
 
 
 @inner
-def own_score(weights: Weights, tokens: Array, offer: Record, number: int, row: Record, step: float) -> float:
+def own_score(weights: Weights, tokens: Array, lexeme: Record, number: int, row: Record, step: float) -> float:
     """A row's own weight, which learning moves to the entry or frame at the end, and how it suits its filler."""
-    score = _feature(weights, R.OWN, 0, 1, number + 1, step)
-    if offer.filler:
-        score += _feature(weights, R.BIAS, 1, offer.filler, row.template, step)
-        score += _feature(weights, R.KEY_SHAPE, 0, offer.filler, row.atoms[1], step)
-        score += _feature(weights, R.CLASS_TEMPLATE, 0, offer.filler_class, row.template, step)
+    score = _feature(weights, Feature.OWN, 0, 1, number + 1, step)
+    if lexeme.filler:
+        score += _feature(weights, Feature.BIAS, 1, lexeme.filler, row.template, step)
+        score += _feature(weights, Feature.KEY_SHAPE, 0, lexeme.filler, row.atoms[1], step)
+        score += _feature(weights, Feature.CLASS_TEMPLATE, 0, lexeme.filler_class, row.template, step)
         score += _triple(
-            weights, R.PREVIOUS_ENTRY, 0, tokens[offer.start + PADDING - 1].word, offer.filler, row.template, step
+            weights,
+            Feature.PREVIOUS_ENTRY,
+            0,
+            tokens[lexeme.start + PADDING - 1].word,
+            lexeme.filler,
+            row.template,
+            step,
         )
-        score += _triple(weights, R.NEXT_ENTRY, 0, tokens[offer.end + PADDING].word, offer.filler, row.template, step)
+        score += _triple(
+            weights, Feature.NEXT_ENTRY, 0, tokens[lexeme.end + PADDING].word, lexeme.filler, row.template, step
+        )
     return score
 
 
 @inner
-def context_score(weights: Weights, tokens: Array, offer: Record, atom: int, step: float) -> float:
-    """How well an atom of an entry suits the words at and around the offer's span."""
-    score = _feature(weights, R.BIAS, 0, 1, atom, step)
-    if offer.start == offer.end or atom == NO_ATOM:
+def context_score(weights: Weights, tokens: Array, lexeme: Record, atom: int, step: float) -> float:
+    """How well an atom of an entry suits the words at and around the lexeme's span."""
+    score = _feature(weights, Feature.BIAS, 0, 1, atom, step)
+    if lexeme.start == lexeme.end or atom == NO_ATOM:
         return score
-    start, end = offer.start + PADDING, offer.end + PADDING
-    score += _feature(weights, R.WORD, 0, offer.word, atom, step)
-    score += _feature(weights, R.STEM, 0, offer.stem, atom, step)
-    score += _feature(weights, R.PREVIOUS, 0, tokens[start - 1].word, atom, step)
-    score += _feature(weights, R.NEXT, 0, tokens[end].word, atom, step)
+    start, end = lexeme.start + PADDING, lexeme.end + PADDING
+    score += _feature(weights, Feature.WORD, 0, lexeme.word, atom, step)
+    score += _feature(weights, Feature.STEM, 0, lexeme.stem, atom, step)
+    score += _feature(weights, Feature.PREVIOUS, 0, tokens[start - 1].word, atom, step)
+    score += _feature(weights, Feature.NEXT, 0, tokens[end].word, atom, step)
     for distance in range(WINDOW):
-        score += _feature(weights, R.BEFORE, 0, tokens[start - 1 - distance].stem, atom, step)
-        score += _feature(weights, R.AFTER, 0, tokens[end + distance].stem, atom, step)
+        score += _feature(weights, Feature.BEFORE, 0, tokens[start - 1 - distance].stem, atom, step)
+        score += _feature(weights, Feature.AFTER, 0, tokens[end + distance].stem, atom, step)
     return score
 
 
@@ -189,12 +198,12 @@ def span_score(weights: Weights, tokens: Array, slot: Record, filler: int, start
     first, role = tokens[start + PADDING].word, filler if slot.role == OWN_FILLER else slot.role
     length = end - start if end - start < 4 else 4 if end - start < 6 else 5
     return (
-        _feature(weights, R.SHAPE_LENGTH, slot.position, slot.shape, length, step)
-        + _feature(weights, R.SLOT_FIRST, slot.position, slot.template, first, step)
-        + _feature(weights, R.ROLE_FIRST, slot.role_position, role, first, step)
-        + _feature(weights, R.SLOT_LAST, slot.position, slot.template, tokens[end + PADDING - 1].word, step)
-        + _feature(weights, R.SLOT_BEFORE, slot.position, slot.template, tokens[start + PADDING - 1].word, step)
-        + _feature(weights, R.SLOT_AFTER, slot.position, slot.template, tokens[end + PADDING].word, step)
+        _feature(weights, Feature.SHAPE_LENGTH, slot.position, slot.shape, length, step)
+        + _feature(weights, Feature.SLOT_FIRST, slot.position, slot.template, first, step)
+        + _feature(weights, Feature.ROLE_FIRST, slot.role_position, role, first, step)
+        + _feature(weights, Feature.SLOT_LAST, slot.position, slot.template, tokens[end + PADDING - 1].word, step)
+        + _feature(weights, Feature.SLOT_BEFORE, slot.position, slot.template, tokens[start + PADDING - 1].word, step)
+        + _feature(weights, Feature.SLOT_AFTER, slot.position, slot.template, tokens[end + PADDING].word, step)
     )
 
 
@@ -206,8 +215,8 @@ def clause_score(
     score, own = 0.0, function.head if is_start else NO_ATOM
     for at in range(argument.start + PADDING, end + PADDING):
         for variant, word in enumerate((tokens[at].word, tokens[at].stem)):
-            score += _feature(weights, R.CLAUSE, variant, word, argument.head, step)
-            score += _feature(weights, R.CLAUSE, variant, word, own, step)
+            score += _feature(weights, Feature.CLAUSE, variant, word, argument.head, step)
+            score += _feature(weights, Feature.CLAUSE, variant, word, own, step)
     return score
 
 
@@ -222,22 +231,26 @@ def link_score(
     score, theirs = 0.0, argument.members
     while theirs:
         member, theirs, ours = members[lowest_bit(theirs)], theirs & (theirs - 1), function.members
-        score += _feature(weights, R.ROLE_MEMBER, slot.role_position, role, member, step)
+        score += _feature(weights, Feature.ROLE_MEMBER, slot.role_position, role, member, step)
         while ours and slot.passes_members:
-            score += _feature(weights, R.MEMBERS, 0, members[lowest_bit(ours)], member, step)
+            score += _feature(weights, Feature.MEMBERS, 0, members[lowest_bit(ours)], member, step)
             ours &= ours - 1
     return score + (
-        _feature(weights, R.SLOT_IDLE, slot.position, slot.template, first if argument.starts_idle else 1, step)
-        + _feature(weights, R.SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
-        + _feature(weights, R.SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
-        + _feature(weights, R.SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
-        + _feature(weights, R.ROLE_HEAD, slot.role_position, role, argument.head, step)
-        + _feature(weights, R.ROLE_HEAD, slot.other_position, other_role, argument.head, step)
-        + _feature(weights, R.ROLE_CLASS, slot.role_position, role, argument.head_class, step)
-        + _feature(weights, R.ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
-        + _triple(weights, R.ROLE_SIBLING, slot.role_position, role, function.head, argument.head, step)
-        + _triple(weights, R.HEAD_TEMPLATE, slot.position, slot.template, function.head, argument.template, step)
-        + _triple(weights, R.TEMPLATE_HEAD, slot.position, slot.template, function.head, argument.head_class, step)
-        + _triple(weights, R.FIRST_HEAD, slot.position, slot.template, first, argument.head, step)
-        + _feature(weights, R.OPENING_HEAD, 0, first, argument.head, step)
+        _feature(
+            weights, Feature.SLOT_IDLE, slot.position, slot.template, first if argument.starts_skipped else 1, step
+        )
+        + _feature(weights, Feature.SLOT_TEMPLATE, slot.position, slot.template, argument.template, step)
+        + _feature(weights, Feature.SLOT_CLASS, slot.position, slot.template, argument.head_class, step)
+        + _feature(weights, Feature.SHAPE_TEMPLATE, slot.position, slot.shape, argument.template, step)
+        + _feature(weights, Feature.ROLE_HEAD, slot.role_position, role, argument.head, step)
+        + _feature(weights, Feature.ROLE_HEAD, slot.other_position, other_role, argument.head, step)
+        + _feature(weights, Feature.ROLE_CLASS, slot.role_position, role, argument.head_class, step)
+        + _feature(weights, Feature.ROLE_TEMPLATE, slot.role_position, role, argument.template, step)
+        + _triple(weights, Feature.ROLE_SIBLING, slot.role_position, role, function.head, argument.head, step)
+        + _triple(weights, Feature.HEAD_TEMPLATE, slot.position, slot.template, function.head, argument.template, step)
+        + _triple(
+            weights, Feature.TEMPLATE_HEAD, slot.position, slot.template, function.head, argument.head_class, step
+        )
+        + _triple(weights, Feature.FIRST_HEAD, slot.position, slot.template, first, argument.head, step)
+        + _feature(weights, Feature.OPENING_HEAD, 0, first, argument.head, step)
     )

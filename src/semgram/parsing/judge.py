@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from semgram.grammar.evidence import ANY_FUNCTION
 from semgram.parsing.account import SKIPPED, Account, Objection
 from semgram.parsing.attempt import Attempt, Candidate
 from semgram.parsing.confidence import MIN_CONFIDENCE, confidence_in
+from semgram.parsing.derivation import Derivation
+from semgram.parsing.lookup import GUESSES
 from semgram.parsing.objections import objections_to
-from semgram.parsing.offers import GUESSES
-from semgram.parsing.readings import Tree
-from semgram.parsing.result import TOLD_TO_REFUSE
 from semgram.parsing.vocabulary import Vocabulary
 from semgram.terms import Term
 
@@ -23,11 +21,14 @@ _SEARCHED = 50  # readings, for the meaning that a training pair gives its sente
 
 
 class Verdict(NamedTuple):
-    tree: Tree
+    derivation: Derivation
     meaning: str  # in the grammar's notation
     account: Account
     objections: list[Objection]
     confidence: float = 0.0
+
+    def is_answer(self, min_confidence: float) -> bool:
+        return self.confidence >= min_confidence and not self.objections
 
     @property
     def merit(self) -> float:
@@ -36,12 +37,12 @@ class Verdict(NamedTuple):
 
 class Judge:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, self.lexicon, self.evidence = vocabulary, vocabulary.lexicon, vocabulary.lexicon.evidence
-        words = vocabulary.tokeniser.words
-        self._pairs = {words(text): term for text, term in self.evidence.pairs.items()} if self.evidence else {}
-        self._refusals = set(map(words, self.lexicon.refusals))
+        self.vocabulary, self.lexicon, words = vocabulary, vocabulary.lexicon, vocabulary.tokeniser.words
+        self.evidence, checks = self.lexicon.fitted.evidence, self.lexicon.checks
+        self._pairs = {words(text): term for text, term in checks.pairs.items()}
+        self._refusals = set(map(words, checks.refusals))
         # A file of format 1 has too little evidence to improve on its weights' best guess.
-        self._compares = bool(self.evidence and self.evidence.bigrams and ANY_FUNCTION not in self.evidence.bigrams)
+        self._compares = bool(self.evidence and self.evidence.knows_functions)
 
     def verdicts(self, attempt: Attempt, wanted: int = 1) -> Iterator[Verdict]:
         """The readings, best first. One that something objects to has confidence 0."""
@@ -49,8 +50,9 @@ class Judge:
         if not (best := next(ranked, None)):
             return
         if not self.evidence:
+            total = attempt.forest.log_total(wanted)
             for each in chain([best], ranked):
-                yield each._replace(confidence=attempt.share_of(each.tree) * (not each.objections))
+                yield each._replace(confidence=round(math.exp(each.account.score - total), 8) * (not each.objections))
             return
         confidence = confidence_in(best.account, self.lexicon, self.evidence) * (not best.objections)
         is_doubted = confidence < MIN_CONFIDENCE
@@ -66,7 +68,7 @@ class Judge:
     def having(self, attempt: Attempt, meaning: Term) -> Verdict | None:
         """The best reading with this meaning."""
         candidates, agree = islice(attempt.candidates(_SEARCHED), _SEARCHED), self.lexicon.notation.agree
-        return next((self._heard(attempt, each) for each in candidates if agree(each[0].meaning(), meaning)), None)
+        return next((self._judged(attempt, each) for each in candidates if agree(each[0].term, meaning)), None)
 
     def is_clear(self, account: Account) -> bool:
         """Whether the chart's best reading, with this account, is the answer by default without more ado."""
@@ -78,29 +80,29 @@ class Judge:
         candidates = attempt.candidates(max(wanted, _RIVALS))
         if not (first := next(candidates, None)):
             return
-        pool = [best := self._heard(attempt, first)]
+        pool = [best := self._judged(attempt, first)]
         if self._compares and (best.objections or best.account.agreement < _CLEAR):
             for candidate in islice(candidates, _RIVALS):
-                pool.append(self._heard(attempt, candidate))
+                pool.append(self._judged(attempt, candidate))
                 if candidate[0].score < max(each.merit for each in pool) - _WINDOW:
                     break
             pool.sort(key=lambda each: -each.merit)
             best, share = pool[0], 1 / sum(math.exp(each.merit - pool[0].merit) for each in pool)
             pool[0] = best._replace(account=best.account._replace(lead=share))
         yield from pool
-        yield from (self._heard(attempt, candidate) for candidate in candidates)
+        yield from (self._judged(attempt, candidate) for candidate in candidates)
 
-    def _heard(self, attempt: Attempt, candidate: Candidate) -> Verdict:
+    def _judged(self, attempt: Attempt, candidate: Candidate) -> Verdict:
         """A derivation, or else one with its meaning that avoids the guesses and skips that were objected to."""
-        tree, meaning = candidate
-        account = attempt.account(tree)
-        verdict = Verdict(tree, meaning, account, self._objections(account))
+        derivation, meaning = candidate
+        account = attempt.account(derivation)
+        verdict = Verdict(derivation, meaning, account, self._objections(account))
         positions = [at for _, at in verdict.objections if at is not None and self.vocabulary.knows(attempt.typed[at])]
-        if attempt.is_best(tree) and 0 < len(positions) == len(verdict.objections):
+        if derivation is attempt.forest.best and 0 < len(positions) == len(verdict.objections):
             skipped = [each.start for each in account.segments if each.source == SKIPPED and each.start in positions]
-            if other := attempt.without_skipping(skipped, tree):
+            if other := attempt.without_skipping(skipped, derivation):
                 mended = attempt.account(other)._replace(
-                    agreement=account.agreement, lead=account.lead, score=tree.score
+                    agreement=account.agreement, lead=account.lead, score=derivation.score
                 )
                 if len(objections := self._objections(mended)) < len(positions):
                     return Verdict(other, meaning, mended, objections)
@@ -108,7 +110,7 @@ class Judge:
 
     def _objections(self, account: Account) -> list[Objection]:
         if account.typed in self._refusals:
-            return [Objection(TOLD_TO_REFUSE)]
+            return [Objection("the grammar was told to refuse this sentence")]
         return objections_to(account, self.lexicon)
 
     def _vouched(self, attempt: Attempt) -> Verdict | None:

@@ -12,16 +12,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
 
-from semgram.grammar.agreement import ANY, accept, bare, parts, side, substitute
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result
 from semgram.grammar.lexicon import IDENTITY
-from semgram.parsing.composition import ARROWS
-from semgram.parsing.derivation import ENTRY
-from semgram.parsing.phrases import DETOUR, Budget, Cell, Phrase, Step
+from semgram.grammar.unification import ANY, accept, bare, parts, side, substitute
+from semgram.limits import Budget
+from semgram.parsing.ccg import ARROWS
+from semgram.parsing.derivation import INTRODUCTION, LEAF
+from semgram.parsing.hypergraph import DETOUR, Cell, Edge, Node
 from semgram.terms import Term, apply, hole
 from semgram.terms.parts import close
-
-INTRODUCTION = "I"  # after a slash, the name of the step that discharges an assumption
 
 # The positions of adjacent words, between assumed categories.
 Row = tuple[int | Category, ...]
@@ -29,14 +28,14 @@ _Shape = tuple[bool, ...]  # which places of a row are assumptions, with one pla
 
 
 class Prover:
-    def __init__(self, leaves: Sequence[Phrase], budget: Budget) -> None:
+    def __init__(self, leaves: Sequence[Node], budget: Budget) -> None:
         self.budget = budget
-        self._leaves: dict[tuple[int, int], list[Phrase]] = defaultdict(list)
+        self._leaves: dict[tuple[int, int], list[Node]] = defaultdict(list)
         for leaf in _without_variables(leaves):
             self._leaves[leaf.start, leaf.end].append(leaf)
         self.prove, self._applied, self._balances = cache(self._prove), cache(self._apply), cache(self._balance)
 
-    def _prove(self, row: Row, goal: Category) -> list[Phrase]:
+    def _prove(self, row: Row, goal: Category) -> list[Node]:
         """The row's phrases that fill an argument `goal`."""
         self.budget.spend()
         start, end = _span(row)
@@ -49,15 +48,15 @@ class Prover:
             wider = (*row, goal.argument) if side(goal) == RIGHT else (goal.argument, *row)
             name, term, cell = side(goal) + INTRODUCTION, _discharge(_shape(wider), side(goal)), Cell()
             for body in self.prove(wider, goal.result):
-                cell.add(_seen_from_outside(row, goal), start, end, Step(name, term, (body,), DETOUR))
+                cell.add(_seen_from_outside(row, goal), start, end, Edge(name, term, (body,), DETOUR))
             found += cell.values()
         return found
 
-    def _apply(self, row: Row, result: str) -> list[tuple[Category, list[Phrase]]]:
+    def _apply(self, row: Row, result: str) -> list[tuple[Category, list[Node]]]:
         """What the row is as one word or assumption, which ends up as a `result`, with arguments that it takes."""
         (start, end), shape, cell = _span(row), _shape(row), Cell()
         if shape == (True,):
-            leaves = [Phrase(row[0], 0, 0, Step(ENTRY, IDENTITY))] if not isinstance(row[0], int) else []
+            leaves = [Node(row[0], 0, 0, Edge(LEAF, IDENTITY))] if not isinstance(row[0], int) else []
         else:
             leaves = self._leaves.get((start, end), []) if shape == (False,) else []
         self.budget.spend(len(row))
@@ -72,7 +71,7 @@ class Prover:
                         for function in functions:
                             self.budget.spend()
                             pair = (function, argument) if direction == RIGHT else (argument, function)
-                            cell.add(category.result, start, end, Step(ARROWS[direction], term, pair))
+                            cell.add(category.result, start, end, Edge(ARROWS[direction], term, pair))
         found = [(leaf.category, [leaf]) for leaf in leaves if bare(final_result(leaf.category)) == result]
         for category, phrase in cell.items():
             phrase.category = _seen_from_outside(row, category)
@@ -101,7 +100,7 @@ def _weight(category: Category) -> int:
     return int.from_bytes(blake2b(bare(category).encode(), digest_size=6).digest())
 
 
-def _without_variables(leaves: Sequence[Phrase]) -> Iterator[Phrase]:
+def _without_variables(leaves: Sequence[Node]) -> Iterator[Node]:
     """The leaves, with `var` as each part of the others' categories, and as phrases of them that lack an argument."""
     fixed = dict.fromkeys(part for leaf in leaves if ANY not in parts(leaf.category) for part in parts(leaf.category))
     functions = [part for part in fixed if isinstance(part, Slash)]
@@ -112,7 +111,7 @@ def _without_variables(leaves: Sequence[Phrase]) -> Iterator[Phrase]:
     values = dict.fromkeys([*fixed, *gapped])
     for leaf in leaves:
         for category in dict.fromkeys(substitute(leaf.category, {ANY: value}) for value in values or [ANY]):
-            yield from (Phrase(category, leaf.start, leaf.end, step) for step in leaf.steps)
+            yield from (Node(category, leaf.start, leaf.end, edge) for edge in leaf.edges)
 
 
 def _span(row: Row) -> tuple[int, int]:

@@ -1,21 +1,19 @@
-"""The parser: from a sentence to its readings, or to the reason why it has none."""
+"""The parser's front end: from a sentence to its readings, or to the reason why it has none."""
 
 import math
 from functools import partial
 from itertools import islice
 
 from semgram.errors import LimitError, WriteError
-from semgram.grammar.lexicon import OPENINGS, Lexicon
+from semgram.grammar.lexicon import OPEN_KINDS, Lexicon
 from semgram.notations import LOGIC
 from semgram.parsing.account import SKIPPED
-from semgram.parsing.attempt import Attempt
+from semgram.parsing.attempt import Attempt, BackEnd
 from semgram.parsing.confidence import MIN_CONFIDENCE
 from semgram.parsing.judge import Judge, Verdict
-from semgram.parsing.offers import Offers
-from semgram.parsing.readings import derivation_of
-from semgram.parsing.result import Guess, Pieces, Reading, Result
-from semgram.parsing.tables import Tables
-from semgram.parsing.vocabulary import Vocabulary
+from semgram.parsing.lookup import Lookup
+from semgram.parsing.result import Guess, Parse, Pieces, Reading
+from semgram.parsing.symbolic import SymbolicBackEnd, needs_symbolic
 from semgram.terms import Term
 
 _NEAR_WORDS = 3
@@ -23,31 +21,31 @@ _NEAR_WORDS = 3
 
 class Parser:
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self.vocabulary = Vocabulary(Tables(lexicon, bool(lexicon.features or lexicon.evidence)))
-        self.offers, self.judge = Offers(self.vocabulary), Judge(self.vocabulary)
+        self.lexicon, self.lookup = lexicon, Lookup(lexicon)
+        self.vocabulary, self.judge = self.lookup.vocabulary, Judge(self.lookup.vocabulary)
+        self._back_end = _back_end(self.lookup)
 
-    def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Result:
+    def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Parse:
         """A reading that something objects to is given only if `min_confidence` is 0."""
-        least = MIN_CONFIDENCE * bool(self.lexicon.evidence) if min_confidence is None else min_confidence
+        least = MIN_CONFIDENCE * bool(self.lexicon.fitted.evidence) if min_confidence is None else min_confidence
         try:
-            attempt = Attempt(self.offers, text)
+            attempt = Attempt(self.lookup, self._back_end, text)
             verdicts = self.judge.verdicts(attempt, best)
             first = next(verdicts, None)
-            if not first or first.confidence < least or (first.objections and min_confidence != 0):
+            if not first or not (min_confidence == 0 or first.is_answer(least)):
                 return self._refusal(attempt, first)
             others = [each for each in islice(verdicts, best - 1) if min_confidence == 0 or not each.objections]
         except LimitError as error:
-            return Result(text, reason=str(error))
+            return Parse(text, reason=str(error))
         except RecursionError:
-            return Result(text, reason="the derivation nests too deeply")
+            return Parse(text, reason="the derivation nests too deeply")
         readings = tuple([_reading(attempt, verdict) for verdict in (first, *others)])
-        return Result(text, readings, unknown=self._unknown(attempt, readings[0]))
+        return Parse(text, readings, unknown=self._unknown(attempt, readings[0]))
 
     def verdict(self, text: str, meaning: Term | None = None) -> Verdict | None:
         """On the best reading, however doubtful; or on the best that has `meaning`."""
         try:
-            attempt = Attempt(self.offers, text)
+            attempt = Attempt(self.lookup, self._back_end, text)
             return self.judge.having(attempt, meaning) if meaning else next(self.judge.verdicts(attempt), None)
         except (LimitError, RecursionError):
             return None
@@ -61,11 +59,11 @@ class Parser:
         for word, token in zip(attempt.typed, attempt.tokens, strict=True):
             is_known = word in vocabulary.words or vocabulary.numbers((word,))
             if not is_known and not any(span.start <= token.start < span.end for span in copied):
-                near = dict.fromkeys(vocabulary.word_index.slips(word) + vocabulary.word_index.inflections(word))
+                near = dict.fromkeys(vocabulary.word_index.typos(word) + vocabulary.word_index.inflections(word))
                 found[word] = tuple(near)[:_NEAR_WORDS]
         return found
 
-    def _refusal(self, attempt: Attempt, verdict: Verdict | None) -> Result:
+    def _refusal(self, attempt: Attempt, verdict: Verdict | None) -> Parse:
         guess, objections = (_reading(attempt, verdict), verdict.objections) if verdict else (None, [])
         unknown = self._unknown(attempt)
         # That an unknown word would be left out goes without saying.
@@ -80,12 +78,19 @@ class Parser:
             listed = [word + f" (like {', '.join(near)})" * bool(near) for word, near in unknown.items()]
             causes.append(f"unknown words: {', '.join(listed)}")
         pieces = partial(self._pieces, attempt.text, [at for _, at in objections if at is not None])
-        reason = "; ".join(dict.fromkeys(causes)) or "the words do not combine"
-        return Result(attempt.text, (), reason, guess, unknown, pieces)
+        reason = "; ".join(dict.fromkeys(causes)) or (
+            "the words do not combine" if attempt.tokens else "the sentence is empty"
+        )
+        return Parse(attempt.text, (), reason, guess, unknown, pieces)
 
     def _pieces(self, text: str, unexplained: list[int]) -> Pieces:
         try:
-            return tuple([(span, self._written(term)) for span, term in Attempt(self.offers, text).pieces(unexplained)])
+            return tuple(
+                [
+                    (span, self._written(term))
+                    for span, term in Attempt(self.lookup, self._back_end, text).pieces(unexplained)
+                ]
+            )
         except (LimitError, RecursionError):
             return ()
 
@@ -96,12 +101,18 @@ class Parser:
             return LOGIC.write(term)
 
 
+def _back_end(lookup: Lookup) -> BackEnd:
+    if needs_symbolic(lookup.lexicon):
+        return SymbolicBackEnd(lookup)
+    from semgram.parsing.compiled import CompiledBackEnd  # numba takes long to import
+
+    return CompiledBackEnd(lookup)
+
+
 def _reading(attempt: Attempt, verdict: Verdict) -> Reading:
-    tree, meaning, account, _, confidence = verdict
-    skipped = [attempt.span(each.start, each.end) for each in account.segments if each.source == SKIPPED]
-    copied = [
-        attempt.span(each.start, each.end, each.offer.filler) for each in tree.leaves() if each.offer.source in OPENINGS
-    ]
-    guesses = [Guess(*attempt.span(at, at + 1), taken_for) for at, taken_for in account.guesses()]
-    derive = partial(derivation_of, tree, attempt.tokens)
-    return Reading(meaning, account.term, confidence, derive, tuple(skipped), tuple(copied), tuple(guesses))
+    (derivation, meaning, account, _, confidence), span = verdict, attempt.sentence.span
+    skipped = [span(each.start, each.end) for each in account.segments if each.source == SKIPPED]
+    entries = [leaf.entry for leaf in derivation.leaves()]
+    copied = [attempt.copied(entry) for entry in entries if entry and entry.source in OPEN_KINDS]
+    guesses = [Guess(*span(at, at + 1), taken_for) for at, taken_for in account.guesses()]
+    return Reading(meaning, account.term, confidence, derivation, tuple(skipped), tuple(copied), tuple(guesses))

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from semgram.parsing.derivation import Derivation
 from semgram.terms import Term
 
-TOLD_TO_REFUSE = "the grammar was told to refuse this sentence"
-
 
 class Span(NamedTuple):
     """A stretch of the sentence, as typed: `text` is `sentence[start:end]`."""
@@ -38,18 +36,18 @@ class Reading:
     meaning: str  # in the grammar's notation
     term: Term = field(repr=False)
     confidence: float
-    derive: Callable[[], Derivation] = field(repr=False, compare=False)
+    _derivation: Derivation = field(repr=False, compare=False)
     skipped: tuple[Span, ...] = ()
     copied: tuple[Span, ...] = ()  # open text and numbers
     guesses: tuple[Guess, ...] = ()
 
     @cached_property
     def derivation(self) -> Derivation:
-        return self.derive()
+        return self._derivation.tidied()
 
 
 @dataclass(frozen=True)
-class Result:
+class Parse:
     """A sentence's readings, best first, or why it has none. It is true if it has one."""
 
     sentence: str
@@ -86,18 +84,3 @@ class Result:
     @property
     def derivation(self) -> Derivation | None:
         return self.readings[0].derivation if self.readings else None
-
-    def explain(self, columns: int = 100) -> str:
-        """The derivations drawn under the words, in lines of at most `columns` characters."""
-        from semgram.display.figure import as_text, figure
-
-        return as_text(figure(self, columns))
-
-    def svg(self) -> str:
-        """The same drawing as a self-contained picture."""
-        from semgram.display.figure import figure
-        from semgram.display.markup import SVG_COLUMNS, as_svg
-
-        return as_svg(figure(self, SVG_COLUMNS))
-
-    _repr_svg_ = svg

@@ -1,148 +1,153 @@
-"""The parser for what the compiled chart does not cover: features, `var`, composition and the Lambek calculus.
+"""The symbolic back end, for what the compiled chart does not cover: features, `var`, composition and Lambek's rules.
 
-Under these a sentence has no fixed set of categories to number in advance. It uses the entries, names, rules, starts
-and skips of a lexicon, with their weights.
+Under these a sentence has no fixed set of categories to number in advance, so the chart is plain Python.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from functools import cache, cached_property
 from itertools import chain, islice
 
-from semgram.data.tokens import Token
-from semgram.errors import LimitError, SemgramError, WriteError
-from semgram.grammar.agreement import is_plain
-from semgram.grammar.expansion import implied_entries
-from semgram.grammar.lexicon import APPLICATION, CALCULI, COMPOSITION, LAMBEK, Entry, Lexicon
-from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
-from semgram.parsing.composition import fill_chart
-from semgram.parsing.derivation import ENTRY, START, UNARY, Derivation
-from semgram.parsing.lambek import INTRODUCTION, Prover
-from semgram.parsing.phrases import Budget, Cell, Phrase, Proof, Ranking, Step
-from semgram.parsing.positions import placed_entry
-from semgram.parsing.result import TOLD_TO_REFUSE, Reading, Result, Span
-from semgram.terms import Term, apply
+from semgram.errors import LimitError
+from semgram.grammar.lexicon import APPLICATION, COMPOSITION, LAMBEK, Lexicon, OpenClass
+from semgram.grammar.unification import is_plain
+from semgram.limits import MAX_DEDUCTION_STEPS, Budget
+from semgram.parsing import lookup as sources
+from semgram.parsing.ccg import fill_chart
+from semgram.parsing.derivation import LEAF, START, UNARY, Derivation, Instance
+from semgram.parsing.hypergraph import Cell, Edge, KBest, Node, RankedEdge, log_sum
+from semgram.parsing.lambek import Prover
+from semgram.parsing.lookup import Lexeme, Lookup, Sentence
+from semgram.terms import Term
+from semgram.terms.parts import eta_short
 
-RIVALS = 5  # a reading's confidence is its share of the weight of at least this many best readings
-
-
-def with_calculus(lexicon: Lexicon, calculus: str) -> Lexicon:
-    if calculus not in CALCULI:
-        raise SemgramError(f"there are no rules called {calculus!r}; choose from {', '.join(CALCULI)}")
-    if lexicon.features and calculus != APPLICATION:
-        raise SemgramError(f"the weights of a statistically learned grammar hold for application, not for {calculus}")
-    return replace(lexicon, calculus=calculus)
+_RIVALS = 5  # the least number of readings that share the weight, where one reading has many derivations
 
 
 def needs_symbolic(lexicon: Lexicon) -> bool:
     """Whether the compiled chart would miss some of the lexicon's derivations."""
-    categories = {entry.category for entry in lexicon.entries}
-    return lexicon.calculus != APPLICATION or not (lexicon.features or all(map(is_plain, categories)))
+    categories = {each.category for some in (lexicon.entries, lexicon.frames) for each in some}
+    return lexicon.calculus != APPLICATION or not (lexicon.fitted.ranker or all(map(is_plain, categories)))
 
 
-class SymbolicParser:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        entries = [*lexicon.entries, *implied_entries(lexicon)]
-        self._tokeniser = replace(lexicon, entries=entries).tokeniser()
-        self._entries: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-        for entry in entries:
-            self._entries[self._tokeniser.words(entry.phrase)].append(entry)
-        self._refusals = set(map(self._tokeniser.words, lexicon.refusals))
-        self._words, self._longest = set(chain(*self._entries)), max(map(len, self._entries), default=0)
+class SymbolicBackEnd:
+    def __init__(self, lookup: Lookup) -> None:
+        self.lookup = lookup
 
-    def parse(self, text: str, best: int = 1, min_confidence: float | None = None) -> Result:
-        try:
-            return self._parse(text, best, min_confidence)
-        except LimitError as error:
-            return Result(text, reason=str(error))
-        except RecursionError:
-            return Result(text, reason="the derivation nests too deeply")
+    def forest(self, sentence: Sentence, is_second: bool = False) -> "SymbolicForest":
+        return SymbolicForest(self.lookup, sentence)
 
-    def _parse(self, text: str, best: int, min_confidence: float | None) -> Result:
-        if len(text) > MAX_SENTENCE_CHARACTERS:
-            raise LimitError(f"the sentence is longer than {MAX_SENTENCE_CHARACTERS:,} characters")
-        tokens, skipped = list[Token](), list[Span]()
-        for token in self._tokeniser.tokens(text):
-            if token.word in self._words or token.word not in self.lexicon.skips:
-                tokens.append(token)
-            else:
-                skipped.append(Span(text[token.start : token.end], token.start, token.end))
-        if len(tokens) > MAX_SENTENCE_WORDS:
-            raise LimitError(f"the sentence is longer than {MAX_SENTENCE_WORDS} words")
-        words = tuple([token.word for token in tokens])
-        if min_confidence != 0 and self._tokeniser.words(text) in self._refusals:
-            return Result(text, reason=TOLD_TO_REFUSE)
-        if unknown := dict.fromkeys([word for word in words if word not in self._words], ()):
-            return Result(text, reason=f"unknown words: {', '.join(unknown)}", unknown=dict(unknown))
-        ranked = self.proofs(words)
-        proofs = list(islice(ranked, best))
+
+class SymbolicForest:
+    """As in the compiled chart, skipped words join the next entry, or the start if no entry follows them."""
+
+    def __init__(self, lookup: Lookup, sentence: Sentence) -> None:
+        self._lookup, self._lexicon, self._sentence = lookup, lookup.lexicon, sentence
+        self._budget = Budget(MAX_DEDUCTION_STEPS, "the sentence is too ambiguous to parse")
+        self._leaves, self._k_best = self._find_leaves(), cache(self._new_k_best)
+        self._root = self._find_root()
+        self.best = next(self.ranked(), None)
+
+    @property
+    def agreement(self) -> float:
+        return math.exp(self.best.score - self.log_total(1)) if self.best else 0.0
+
+    def log_total(self, wanted: int) -> float:
+        """Beyond application a reading has many derivations, so each of the best few readings then counts once."""
+        assert self._root
+        if self._lexicon.calculus == APPLICATION:
+            return self._root.log_total({})
+        ranked = self.ranked()
+        scores = [derivation.score for derivation in islice(ranked, wanted)]
         with suppress(LimitError):  # the rivals only bear on the confidence
-            proofs += islice(ranked, max(RIVALS - best, 0))
-        shares = [math.exp(round(proof.score - proofs[0].score, 6)) for proof in proofs]
-        readings = [
-            Reading(meaning, proof.term, share / sum(shares), partial(_derivation, proof, tokens), (*skipped,))
-            for proof, share in zip(proofs[:best], shares, strict=False)
-            if (meaning := self._written(proof, text, tokens)) is not None
-        ]
-        if not readings:
-            return Result(text, reason="the words do not combine" if words else "the sentence is empty")
-        if readings[0].confidence < (min_confidence or 0.0):
-            return Result(text, reason=f"the confidence is only {readings[0].confidence:.2f}", refused=readings[0])
-        return Result(text, tuple(readings))
+            scores += (derivation.score for derivation in islice(ranked, max(_RIVALS - wanted, 0)))
+        return log_sum(scores)
 
-    def proofs(self, words: tuple[str, ...]) -> Iterator[Proof]:
-        """Derivations with distinct meanings, best first."""
-        lexicon, budget, leaves, length = self.lexicon, Budget(), list(self._leaves(words)), len(words)
-        chart = fill_chart(leaves, length, lexicon.rules, lexicon.calculus == COMPOSITION, budget)
-        if lexicon.calculus == LAMBEK:
-            ruled = [phrase for phrase in chain(*chart.values()) if phrase.steps[0].name == UNARY]
-            prover = Prover([*leaves, *ruled], budget)
-            goals = dict.fromkeys(start.category for start in lexicon.starts)
-            wholes = [phrase for goal in goals for phrase in prover.prove(tuple(range(length)), goal)]
-        else:
-            wholes = chart.get((0, length), [])
-        root = Cell()
-        for start in lexicon.starts:
-            for phrase in wholes:
-                if phrase.category == start.category:
-                    root.add(START, 0, length, Step(START, start.term, (phrase,), start.weight))
-        return Ranking(budget).proofs(root[START]) if root else iter(())
+    def ranked(self, admits: Callable[[Term], bool] = bool) -> Iterator[Derivation]:
+        return self._k_best(admits).derivations(self._root) if self._root else iter(())
 
-    def _leaves(self, words: tuple[str, ...]) -> Iterator[Phrase]:
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + self._longest, len(words)) + 1):
-                cell = Cell()
-                for entry in self._entries.get(words[start:end], ()):
-                    cell.add(entry.category, start, end, Step(ENTRY, entry.term, (), entry.weight, entry))
-                yield from cell.values()
+    def phrases(self) -> Iterator[tuple[int, int, Iterator[Derivation]]]:
+        nodes = [node for node in chain(*self._chart.values()) if isinstance(node.category, str)]
+        nodes.sort(key=lambda node: (node.start - node.end, -node.score))
+        return ((node.start, node.end, self._k_best(bool).derivations(node)) for node in nodes)
 
-    def _written(self, proof: Proof, text: str, tokens: list[Token]) -> str | None:
-        ranks = {symbol: leaf.phrase.start for leaf in proof.leaves()[::-1] for symbol in leaf.term.symbols()}
-        try:
-            notation = self.lexicon.notation
-            return notation.write(_placed(proof, text, tokens) if notation.writes_positions else proof.term, ranks)
-        except WriteError:
-            return None
+    @cached_property
+    def _chart(self) -> dict[tuple[int, int], list[Node]]:
+        composes = self._lexicon.calculus == COMPOSITION
+        return fill_chart(self._leaves, len(self._sentence.tokens), self._lexicon.rules, composes, self._budget)
+
+    def _find_root(self) -> Node | None:
+        covered, root = {at for leaf in self._leaves for at in range(leaf.start, leaf.end)}, Cell()
+        length, starts = len(self._sentence.tokens), self._lexicon.starts * (sources.START not in self._sentence.banned)
+        for end, skipped in self._skips_before(length):
+            wholes = self._wholes(end) if starts and end and covered.issuperset(range(end)) else []
+            for start in starts:
+                entry = Instance(start, start.term, None, sources.START, "", 0, 0)
+                for whole in (node for node in wholes if node.category == start.category):
+                    root.add(START, 0, length, Edge(START, start.term, (whole,), start.weight + skipped, entry))
+        return root.get(START)
+
+    def _wholes(self, end: int) -> list[Node]:
+        if self._lexicon.calculus != LAMBEK:
+            return self._chart.get((0, end), [])
+        ruled = [node for node in chain(*self._chart.values()) if node.edges[0].step == UNARY]
+        prover, goals = (
+            Prover([*self._leaves, *ruled], self._budget),
+            [start.category for start in self._lexicon.starts],
+        )
+        return [node for goal in dict.fromkeys(goals) for node in prover.prove(tuple(range(end)), goal)]
+
+    def _find_leaves(self) -> list[Node]:
+        cells = defaultdict[tuple[int, int], Cell](Cell)
+        for first, end, lexeme in self._lexemes():
+            for at, number in enumerate(lexeme.rows):
+                if not lexeme.hidden >> at & 1:
+                    leaf = self._sentence.leaf(row := self._lookup.rows[number], lexeme, first, end)
+                    for start, skipped in self._skips_before(first):
+                        self._budget.spend()
+                        weight = lexeme.score + row.statement.weight + skipped
+                        cells[start, end].add(row.category, start, end, Edge(LEAF, leaf.term, (), weight, leaf.entry))
+        return [node for span in sorted(cells) for node in cells[span].values()]
+
+    def _lexemes(self) -> Iterator[tuple[int, int, Lexeme]]:
+        """The lexemes with words. Open text stands on every span that is not a listed value of its own family."""
+        sentence, tokens = self._sentence, self._sentence.tokens
+        found = [(first, end, lexeme) for first, end, group in sentence.groups if end for lexeme in group.lexemes]
+        listed = {(first, end, lexeme.family) for first, end, lexeme in found}
+        for lexeme in self._lookup.any_text.lexemes:
+            assert isinstance(lexeme.filler, OpenClass)
+            for first, token in enumerate(tokens):
+                if not (first and self._lookup.vocabulary.continues_number(sentence.text, tokens[first - 1], token)):
+                    ends = range(first + 1, min(first + lexeme.filler.style.longest, len(tokens)) + 1)
+                    found += [(first, end, lexeme) for end in ends if (first, end, lexeme.family) not in listed]
+        return (each for each in found if each[2].source not in sentence.banned)
+
+    def _skips_before(self, position: int) -> Iterator[tuple[int, float]]:
+        """Each position from which all the words up to this one may be skipped, with the weight of doing so."""
+        total = 0.0
+        yield position, total
+        for at in reversed(range(position)):
+            weight = self._lookup.vocabulary.skip_weight(self._sentence.tokens[at].word)
+            if weight is None or (total := total + weight + self._sentence.skip_weights.get(at, 0.0)) == -math.inf:
+                return
+            yield at, total
+
+    def _new_k_best(self, admits: Callable[[Term], bool]) -> KBest:
+        """`\\x.f(x)` and `f` are one meaning."""
+        return KBest(_incoming, self._derive, lambda term: eta_short(term) if admits(term) else None, self._budget)
+
+    def _derive(self, label: tuple[Node, Edge], children: tuple[Derivation, ...], score: float) -> Derivation:
+        (node, edge), tokens = label, self._sentence.tokens
+        start = end = 0  # an assumption covers no words
+        if spoken := [child for child in children if child.start < child.end]:
+            start, end = spoken[0].start, spoken[-1].end
+        elif edge.entry:
+            start, end = tokens[edge.entry.first].start, tokens[edge.entry.end - 1].end
+        category = children[0].category if edge.step == START else node.category
+        return Derivation(category, start, end, edge.step, children, edge.combinator, edge.entry, score)
 
 
-def _placed(proof: Proof, text: str, tokens: list[Token]) -> Term:
-    if proof.parts:
-        return apply(proof.step.term, *[_placed(part, text, tokens) for part in proof.parts])
-    return placed_entry(proof.term, text, tokens[proof.phrase.start : proof.phrase.end])
-
-
-def _derivation(proof: Proof, tokens: list[Token]) -> Derivation:
-    """The proof without its assumptions, and without the steps that then change nothing."""
-    phrase = proof.phrase
-    children = tuple([_derivation(part, tokens) for part in proof.parts if part.phrase.start < part.phrase.end])
-    category = children[0].category if proof.step.name == START else phrase.category
-    is_same = len(children) == 1 and children[0].category == category and proof.step.name != UNARY
-    if is_same and (proof.step.name != START or children[0].term is proof.term):
-        is_marked = proof.step.name.endswith(INTRODUCTION) and children[0].children
-        return replace(children[0], step=children[0].step + proof.step.name) if is_marked else children[0]
-    start, end = tokens[phrase.start].start, tokens[phrase.end - 1].end
-    return Derivation(category, proof.term, start, end, proof.step.name, children)
+def _incoming(node: Node) -> list[RankedEdge]:
+    return [(edge.score, edge.weight, edge.tails, (node, edge)) for edge in node.edges]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
+from semgram.data.corpus import Example
 from semgram.data.tokens import Token, is_punctuation, tokenise
 from semgram.errors import LearningError
-from semgram.grammar.expansion import implied_entries
+from semgram.grammar.families import implied_entries
 from semgram.grammar.lexicon import Lexicon
 from semgram.grammar.unification import VARIABLE_MARK
-from semgram.learning.corpus import Example
 from semgram.learning.exact.senses import Pair, Sense
 from semgram.limits import MAX_SENTENCE_WORDS
 

@@ -1,16 +1,20 @@
 """The learned lexicon under the real parser: does it derive each pair, and does the pair's meaning come first?"""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from semgram.data.tokens import Token
 from semgram.errors import LimitError
 from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.learning.exact.repair import HOMONYM_PAIRS
 from semgram.learning.exact.senses import Pair
-from semgram.parsing.symbolic import SymbolicParser
+from semgram.parsing.derivation import Derivation
+from semgram.parsing.lookup import Lookup
+from semgram.parsing.symbolic import SymbolicForest
 from semgram.terms import Term
 from semgram.terms.parts import symbols_in
 
@@ -25,8 +29,8 @@ class Check:
 
     def __init__(self, lexicon: Lexicon, given: int, pairs: Iterable[Pair]) -> None:
         self.lexicon, self._learned = lexicon, dict.fromkeys(lexicon.entries[given:])
-        parser = SymbolicParser(lexicon)
-        self._readings = {pair: _readings(parser, pair) for pair in pairs}
+        lookup = Lookup(lexicon)
+        self._readings = {pair: _readings(lookup, pair) for pair in pairs}
 
     def contradicted(self) -> Pair | None:
         return next((pair for pair, found in self._readings.items() if pair.term not in found), None)
@@ -36,11 +40,11 @@ class Check:
         senses, uses = Counter(entry.phrase for entry in self._learned), self._uses()
         for entry in sorted((each for each in self._learned if senses[each.phrase] > 1), key=uses.__getitem__):
             trial = replace(self.lexicon, entries=[each for each in self.lexicon.entries if each != entry])
-            parser = SymbolicParser(trial)
+            lookup = Lookup(trial)
             touched = [pair for pair, found in self._readings.items() if any(entry in used for used in found.values())]
-            if all(pair.term in _readings(parser, pair) for pair in touched):
+            if all(pair.term in _readings(lookup, pair) for pair in touched):
                 self.lexicon = trial
-                self._readings |= {pair: _readings(parser, pair) for pair in touched}
+                self._readings |= {pair: _readings(lookup, pair) for pair in touched}
 
     def weighed(self) -> tuple[Lexicon, list[Pair]]:
         """The lexicon with a perceptron's weights, to put the pairs' meanings first; and the pairs where they fail."""
@@ -78,12 +82,20 @@ class Check:
         return Counter(entry for pair, found in self._readings.items() for entry in found[pair.term])
 
 
-def _readings(parser: SymbolicParser, pair: Pair) -> Readings:
+def _readings(lookup: Lookup, pair: Pair) -> Readings:
     """The sentence's first few readings, and as many more as it takes to find the pair's own."""
-    found = Readings()
+    found, text = Readings(), " ".join(pair.words)
+    sentence = lookup.sentence(text, [Token(word[0], *word.span()) for word in re.finditer("[^ ]+", text)])
     with suppress(LimitError):
-        for proof in islice(parser.proofs(tuple(" ".join(pair.words).split(" "))), _MAX_READINGS):
-            found[proof.term] = Counter(leaf.step.entry for leaf in proof.leaves() if leaf.step.entry)
+        for derivation in islice(SymbolicForest(lookup, sentence).ranked(), _MAX_READINGS):
+            found[derivation.term] = Counter(_entry_of(leaf, text) for leaf in derivation.leaves())
             if len(found) >= _RIVALS and pair.term in found:
                 break
     return found
+
+
+def _entry_of(leaf: Derivation, text: str) -> Entry:
+    """The leaf's entry, or the one that its frame implies."""
+    if leaf.entry and isinstance(leaf.entry.statement, Entry):
+        return leaf.entry.statement
+    return Entry(text[leaf.start : leaf.end], leaf.category, leaf.term, leaf.score)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from semgram.data.corpus import Corpus, Example, Progress, Report
 from semgram.data.tokens import choose_tokenisation
 from semgram.errors import LearningError
+from semgram.grammar.families import add_names
 from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.grammar.lexicon_file import entry_line
-from semgram.grammar.names import add_names
-from semgram.learning.corpus import Corpus, Example, Progress, Report
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.checking import Check
 from semgram.learning.exact.hypotheses import combinations_of

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from semgram.learning.corpus import Progress
+from semgram.data.corpus import Progress
 from semgram.learning.exact.background import Background
 from semgram.learning.exact.hypotheses import Choice, Hypothesis, Space, alternatives
 from semgram.learning.exact.inference import Bounds, Inference

@@ -10,10 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.grammar.agreement import accept, side, substitute
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.lexicon import APPLICATION, IDENTITY
-from semgram.grammar.unification import Bindings, is_variable, merge, resolve, unify
+from semgram.grammar.unification import Bindings, accept, is_variable, merge, resolve, side, substitute, unify
 from semgram.learning.exact.senses import Sense, traces
 from semgram.notations import LOGIC
 from semgram.terms import Kind, Term, apply

@@ -6,20 +6,21 @@ refuses or misreads go into the report.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
+from semgram.data.corpus import Example, Report
 from semgram.data.numbers import ANY_LANGUAGE, DIGITS_ONLY, number_spans
-from semgram.grammar.evidence import Evidence, Idleness, Table
-from semgram.grammar.lexicon import NUMBER, Lexicon
-from semgram.learning.corpus import Example
-from semgram.learning.statistical.evidence import gather_evidence, joined
+from semgram.grammar.fitted import Evidence, Table
+from semgram.grammar.lexicon import NUMBER, Idleness, Lexicon
+from semgram.learning.statistical.evidence import gather_evidence, with_evidence_of
 from semgram.learning.statistical.mentions import Case
 from semgram.parsing.account import SKIPPED, Account
-from semgram.parsing.confidence import IDLE_SHARE, MIN_CONFIDENCE, OFFSET, confidence_in
+from semgram.parsing.confidence import MIN_CONFIDENCE, confidence_in
 from semgram.parsing.objections import objections_to, topic_clues
 from semgram.parsing.parser import Parser
 
@@ -29,72 +30,50 @@ _MOST_OFFSET = 8.0
 _TOPIC_STEPS, _TOPIC_PENALTY, _MOST_TOPIC_WEIGHT = 150, 0.3, 10.0
 
 
-def audit(
-    lexicon: Lexicon,
-    readings: Mapping[Case, Account | None],
-    unseen: Collection[Case],
-    suspects: Collection[Case],
-    refusals: Sequence[str],
-    language: str,
-    earlier: Evidence | None = None,
-) -> tuple[Lexicon, set[Case]]:
-    """The lexicon with its evidence, and the cases that it does not answer rightly by default.
+@dataclass
+class Draft:
+    """A lexicon that has its entries and weights but no evidence yet, and how it reads its training pairs."""
 
-    `readings` has each case's best reading. The `unseen` cases were not learned from; `suspects` may be mislabelled.
-    """
-    parser, agree, lexicon = (
-        Parser(lexicon),
-        lexicon.notation.agree,
-        replace(lexicon, refusals=list(dict.fromkeys(refusals))),
+    lexicon: Lexicon
+    examples: Mapping[Case, list[Example]]  # the distinct pairs, each with its rows
+    accounts: Mapping[Case, Account | None]  # of each pair's best reading
+    language: str  # of number words
+    unseen: Collection[Case] = ()  # not learned from
+    suspects: set[Case] = field(default_factory=set)  # probably mislabelled
+    set_aside: set[Case] = field(default_factory=set)  # too long to learn from
+
+
+def audit(draft: Draft, refusals: Sequence[str], seed: Lexicon | None = None) -> tuple[Lexicon, Report]:
+    """The lexicon with its evidence, and a report of the pairs that it does not answer rightly by default."""
+    parser, agree = Parser(draft.lexicon), draft.lexicon.notation.agree
+    right = {case: each for case, each in draft.accounts.items() if each and agree(each.term, case.term)}
+    derived = _derived(parser, draft, right)
+    lexicon = _with_evidence(parser, draft, right, derived).with_checks(refusals=list(dict.fromkeys(refusals)))
+    lexicon = with_evidence_of(seed, lexicon) if seed else lexicon
+    if refused := list(map(parser.vocabulary.tokeniser.words, refusals)):
+        lexicon = _amended(lexicon, off_topic=_topic_weights([case.words for case in draft.examples], refused))
+    lexicon, wrong = _with_doubted_pairs(lexicon, draft, right, derived)
+    unexplained, set_aside = (
+        [example for case, rows in draft.examples.items() if case in cases for example in rows]
+        for cases in ((wrong | draft.suspects) - draft.set_aside, draft.set_aside)
     )
-    right = {case: each for case, each in readings.items() if each and agree(each.term, case.term)}
-    derived = {case: parser.verdict(case.sentence, case.term) for case in readings if case not in right}
-    found = right | {case: verdict.account for case, verdict in derived.items() if verdict}
-    accounts = {case: found[case] for case in readings if case in found and case not in suspects}
-    seen = {case: account for case, account in accounts.items() if case not in unseen}
-    words = list(lexicon.evidence.idle) if lexicon.evidence else []
-    lexicon.evidence = gather_evidence(list(seen.values()), words, lambda word: False)
-    is_decisive = cache(_Trials(parser, replace(lexicon), seen, language).is_decisive)
-    lexicon.evidence = gather_evidence(list(seen.values()), words, is_decisive)
-    sources = [segment.source for account in seen.values() for segment in account.segments]
-    idle_share = round(sources.count(SKIPPED) / (len(sources) or 1), 3)
-    lexicon.settings = {**lexicon.settings, OFFSET: 0.0, IDLE_SHARE: idle_share}
-    held_out = {case: each for case in unseen if (each := readings[case]) and not objections_to(each, lexicon)}
-    lexicon.settings[OFFSET] = _offset(lexicon, held_out.values(), sum(case not in right for case in held_out))
-    if news := [account for case, account in accounts.items() if case in unseen and case not in held_out]:
-        lexicon.evidence = gather_evidence([*seen.values(), *news], words, is_decisive)
-    lexicon.evidence = joined(earlier, lexicon.evidence) if earlier else lexicon.evidence
-    if refused := [parser.vocabulary.tokeniser.words(sentence) for sentence in refusals]:
-        lexicon.evidence = replace(
-            lexicon.evidence, off_topic=_topic_weights([case.words for case in readings], refused)
-        )
-
-    parser, meanings = Parser(lexicon), Counter(case.words for case in readings)
-    unclear = [case for case in readings if case not in right or not parser.judge.is_clear(right[case])]
-    wrong = [case for case in unclear if not _is_answered(parser, case)]
-    pairs = {case.sentence: case.term for case in wrong if case in accounts and meanings[case.words] == 1}
-    lexicon.evidence = replace(lexicon.evidence, pairs=pairs)
-    parser = Parser(lexicon) if pairs else parser
-    return lexicon, {case for case in wrong if case.sentence not in pairs or not _is_answered(parser, case)}
+    return lexicon, Report(sum(map(len, draft.examples.values())), unexplained, set_aside)
 
 
-def audit_afresh(
-    lexicon: Lexicon, examples: Sequence[Example], refusals: Sequence[str], seed: Lexicon
-) -> tuple[Lexicon, list[Example]]:
-    """The audit of a lexicon that holds a given one, the seed. What that may skip, it still may."""
-    granted = seed.skips.keys() - (seed.evidence.idle if seed.evidence else ())
-    lexicon = unaudited(lexicon, [word for word in lexicon.skips if word not in granted])
-    parser = Parser(lexicon)
-    cases = [Case(parser.vocabulary.tokeniser.words(each.sentence), each.term, each.sentence) for each in examples]
-    language = next((each.style.language for each in lexicon.openings if each.accepts == NUMBER), DIGITS_ONLY)
-    readings = {case: account_of(parser, case) for case in cases}
-    lexicon, wrong = audit(lexicon, readings, (), (), refusals, language, seed.evidence)
-    return lexicon, [example for example, case in zip(examples, cases, strict=True) if case in wrong]
+def draft_of(lexicon: Lexicon, examples: Sequence[Example], seed: Lexicon) -> Draft:
+    """A lexicon that holds a seed, ready to be audited again. What the seed's author let it skip, it still may."""
+    granted, rows = seed.skips.keys() - seed.checks.idle, defaultdict[Case, list[Example]](list)
+    parser = Parser(unaudited(lexicon, [word for word in lexicon.skips if word not in granted]))
+    for example in examples:
+        rows[Case(parser.vocabulary.tokeniser.words(example.sentence), example.term, example.sentence)].append(example)
+    language = next((each.style.language for each in lexicon.open_classes if each.accepts == NUMBER), DIGITS_ONLY)
+    return Draft(parser.lexicon, rows, {case: account_of(parser, case) for case in rows}, language)
 
 
 def unaudited(lexicon: Lexicon, words: Iterable[str]) -> Lexicon:
-    """The lexicon with evidence that objects to skipping none of the words, which the audit will then look into."""
-    return replace(lexicon, evidence=Evidence(dict.fromkeys(words, Idleness(free=True, opens=True))))
+    """The lexicon with nothing against skipping any of the words, whose conditions the audit will then find."""
+    idle = dict.fromkeys(words, Idleness(free=True, opens=True))
+    return lexicon.with_checks(idle=idle, pairs={}).with_fitted(evidence=Evidence())
 
 
 def account_of(parser: Parser, case: Case) -> Account | None:
@@ -102,10 +81,53 @@ def account_of(parser: Parser, case: Case) -> Account | None:
     return verdict.account if verdict else None
 
 
+def _derived(parser: Parser, draft: Draft, right: Mapping[Case, Account]) -> dict[Case, Account]:
+    """An account of each trusted pair whose meaning the lexicon derives, whether or not as its best reading."""
+    derived = {}
+    for case in draft.examples:
+        if case in right and case not in draft.suspects:
+            derived[case] = right[case]
+        elif case not in draft.suspects and (verdict := parser.verdict(case.sentence, case.term)):
+            derived[case] = verdict.account
+    return derived
+
+
+def _with_evidence(parser: Parser, draft: Draft, right: Container[Case], derived: Mapping[Case, Account]) -> Lexicon:
+    """The pairs that were not learned from first calibrate the confidence, and then count as evidence too."""
+    seen = {case: account for case, account in derived.items() if case not in draft.unseen}
+    trials = _Trials(parser, gather_evidence(draft.lexicon, list(seen.values())), seen, draft.language)
+    sources = [segment.source for account in seen.values() for segment in account.segments]
+    is_decisive, skipped_share = cache(trials.is_decisive), round(sources.count(SKIPPED) / (len(sources) or 1), 3)
+    lexicon = _amended(gather_evidence(draft.lexicon, list(seen.values()), is_decisive), skipped_share=skipped_share)
+    held_out = {
+        case: each for case in draft.unseen if (each := draft.accounts[case]) and not objections_to(each, lexicon)
+    }
+    offset = _offset(lexicon, held_out.values(), sum(case not in right for case in held_out))
+    if news := [account for case, account in derived.items() if case in draft.unseen and case not in held_out]:
+        lexicon = gather_evidence(lexicon, [*seen.values(), *news], is_decisive)
+    return _amended(lexicon, skipped_share=skipped_share, offset=offset)
+
+
+def _with_doubted_pairs(
+    lexicon: Lexicon, draft: Draft, right: Mapping[Case, Account], derived: Container[Case]
+) -> tuple[Lexicon, set[Case]]:
+    """The lexicon with the pairs that it derives but would not answer, and the pairs that it gets wrong even so."""
+    parser, meanings = Parser(lexicon), Counter(case.words for case in draft.examples)
+    unclear = [case for case in draft.examples if case not in right or not parser.judge.is_clear(right[case])]
+    wrong = [case for case in unclear if not _is_answered(parser, case)]
+    if pairs := {case.sentence: case.term for case in wrong if case in derived and meanings[case.words] == 1}:
+        parser = Parser(lexicon.with_checks(pairs=pairs))
+    return parser.lexicon, {case for case in wrong if case.sentence not in pairs or not _is_answered(parser, case)}
+
+
+def _amended(lexicon: Lexicon, **changes: Any) -> Lexicon:
+    return lexicon.with_fitted(evidence=replace(lexicon.fitted.evidence or Evidence(), **changes))
+
+
 def _is_answered(parser: Parser, case: Case) -> bool:
     verdict = parser.verdict(case.sentence)
-    is_sure = verdict is not None and verdict.confidence >= MIN_CONFIDENCE
-    return is_sure and parser.lexicon.notation.agree(verdict and verdict.account.term, case.term)
+    is_given = verdict is not None and verdict.is_answer(MIN_CONFIDENCE)
+    return is_given and parser.lexicon.notation.agree(verdict and verdict.account.term, case.term)
 
 
 class _Trials:
@@ -136,8 +158,8 @@ class _Trials:
 
 def _offset(lexicon: Lexicon, accounts: Iterable[Account], errors: int) -> float:
     """What to add to the log-odds of confidence, where it expects more errors than pairs held out of learning show."""
-    assert lexicon.evidence
-    expected = sum(1 - confidence_in(account, lexicon, lexicon.evidence) for account in accounts)
+    assert lexicon.fitted.evidence
+    expected = sum(1 - confidence_in(account, lexicon, lexicon.fitted.evidence) for account in accounts)
     return round(min(math.log(max(expected / (errors + 1), 1)), _MOST_OFFSET), 3)
 
 

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from semgram.learning.statistical.anatomy import BAG, MAX_SYMBOLS, SYMBOL
-from semgram.learning.statistical.cuts import (
+from semgram.kernels.beam import Workspace, add_edge, reach
+from semgram.kernels.compilation import Record, inner, mix
+from semgram.kernels.forest import NONE
+from semgram.kernels.weights import find
+from semgram.learning.statistical.splitting import (
     CONTEXT,
     CONTEXT_SHIFT,
     LEFT_CONTEXT,
@@ -18,11 +21,8 @@ from semgram.learning.statistical.cuts import (
     fingerprint,
     lowest_node,
 )
-from semgram.learning.statistical.room import KEYLESS, PART, Problem, Room, outlook_of
-from semgram.parsing.cells import Workspace, add_edge, reach
-from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Record, inner, mix
-from semgram.parsing.weights import find
+from semgram.learning.statistical.term_arrays import BAG, MAX_SYMBOLS, SYMBOL
+from semgram.learning.statistical.workspace import KEYLESS, PART, Problem, Room, outside_estimate
 
 _MAX_TILES = 12
 _SIZE_COST = 0.35
@@ -159,17 +159,17 @@ def _add_part(
     work: Workspace,
     room: Room,
 ) -> None:
-    before, outlook = draft.score, outlook_of(covered, room.place[0])
-    if before + outlook < work.counts[0].best - room.place[0].margin:
+    before, estimate = draft.score, outside_estimate(covered, room.place[0])
+    if before + estimate < work.counts[0].best - room.place[0].margin:
         return
     key = mix(draft.key, cut.part)
     memo = room.memo[(key >> 8) & (len(room.memo) - 1)]
     if memo.key != key:
         memo.key, memo.score, memo.cut = key, judge(problem, cut, room), keep_cut(room)
     score = memo.score + (cut.alignment if cut.unit == len(problem.units) - 1 else 0.0)
-    if before + score + outlook < work.counts[0].best - room.place[0].margin:
+    if before + score + estimate < work.counts[0].best - room.place[0].margin:
         return
-    index, top = reach(work, mix(0, cut.part), before + score, outlook), problem.nodes[cut.top]
+    index, top = reach(work, mix(0, cut.part), before + score, estimate), problem.nodes[cut.top]
     part = work.nodes[index]
     part.group, part.covered, part.part, part.top, part.category = PART, covered, cut.part, cut.top, category
     part.free, part.touches, part.occurrences = cut.free, top.above | top.beside, occurrences

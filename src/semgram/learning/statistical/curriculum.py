@@ -6,25 +6,25 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress, islice
 
+from semgram.data.corpus import Corpus, Example, Progress
 from semgram.data.tokens import Tokeniser
 from semgram.errors import LearningError
-from semgram.grammar.lexicon import Lexicon
-from semgram.grammar.names import name_of
-from semgram.learning.corpus import Corpus, Example, Progress, Report
-from semgram.learning.statistical.anatomy import dissect
-from semgram.learning.statistical.association import END, Pair
-from semgram.learning.statistical.audit import account_of, audit, unaudited
+from semgram.grammar.families import name_of
+from semgram.grammar.lexicon import SKIP_KNOWN, Checks, Lexicon
+from semgram.kernels.compilation import Array
+from semgram.learning.statistical.alignment import END, Pair
+from semgram.learning.statistical.audit import Draft, account_of, unaudited
+from semgram.learning.statistical.crf import weigh
+from semgram.learning.statistical.em import select
 from semgram.learning.statistical.factoring import factor
 from semgram.learning.statistical.mentions import Case, Mentions, Unit, Words
-from semgram.learning.statistical.room import MAX_UNITS
-from semgram.learning.statistical.selection import select
 from semgram.learning.statistical.shapes import infer_shapes
 from semgram.learning.statistical.sorts import Sorts
-from semgram.learning.statistical.weighing import weigh
-from semgram.learning.statistical.words import fit_tokeniser
+from semgram.learning.statistical.term_arrays import dissect
+from semgram.learning.statistical.tokenisation import fit_tokeniser
+from semgram.learning.statistical.workspace import MAX_UNITS
 from semgram.parallel import parallel_map
 from semgram.parsing.account import Account
-from semgram.parsing.kernel import Array
 from semgram.parsing.parser import Parser
 from semgram.terms import Kind, Term
 
@@ -40,23 +40,18 @@ _NOISY = 0.08  # with this share of errors, no small lexicon explains a corpus, 
 _TOLERATED = 0.0005
 
 
-def learn_lexicon(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> tuple[Lexicon, Report]:
+def induce(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> Draft:
+    """Find the entries of a corpus, and fit their weights."""
     tokeniser = fit_tokeniser(corpus.examples, corpus.names)
     alike: dict[tuple[Words, Term], list[Example]] = {}
     for example in corpus.examples:
         alike.setdefault((tokeniser.words(example.sentence), example.term), []).append(example)
     examples = {Case(words, term, found[0].sentence): found for (words, term), found in alike.items()}
     course = _Course(corpus, list(examples), tokeniser, progress or (lambda stage, share: None), jobs)
-    lexicon, unseen = course.run(), [case for case in examples if case not in course.taken]
-    readings, refusals = {case: course.readings[case] for case in examples}, [each.sentence for each in corpus.refusals]
-    lexicon, wrong = audit(
-        lexicon, readings, dict.fromkeys(unseen), course.suspects, refusals, course.mentions.language
+    lexicon, unseen = course.run(), dict.fromkeys(case for case in examples if case not in course.taken)
+    return Draft(
+        lexicon, examples, course.readings, course.mentions.language, unseen, course.suspects, course.set_aside
     )
-    wrong = (wrong | course.suspects) - course.set_aside
-    unexplained, set_aside = (
-        [e for case in examples if case in cases for e in examples[case]] for cases in (wrong, course.set_aside)
-    )
-    return lexicon, Report(len(corpus.examples), unexplained, set_aside)
 
 
 class _Course:
@@ -128,8 +123,9 @@ class _Course:
         selection = select(self.pairs, self.mentions.family_of, self.is_flat, known, self._jobs_for(self.pairs))
         factored, self.known = factor(self.pairs, selection, self.sorts, self.names), selection.known
         lexicon, tokeniser = factored.lexicon, self.mentions.tokeniser
-        lexicon.notation, lexicon.tokenisation, lexicon.shapes = self.notation, tokeniser.tokenisation, self.shapes
-        lexicon.skips |= dict.fromkeys(sorted(tokeniser.kept - lexicon.skips.keys()), lexicon.settings["skip-known"])
+        lexicon.notation, lexicon.tokenisation = self.notation, tokeniser.tokenisation
+        lexicon.checks = Checks(shapes=self.shapes)
+        lexicon.skips |= dict.fromkeys(sorted(tokeniser.kept - lexicon.skips.keys()), lexicon.settings[SKIP_KNOWN])
         self.suspects = {
             Case(pair.words, pair.term, pair.sentence) for pair in compress(self.pairs, selection.is_suspect)
         }

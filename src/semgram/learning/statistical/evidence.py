@@ -2,18 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from semgram.grammar.evidence import ANY_FUNCTION, Evidence, Idleness, Table, bigram
-from semgram.grammar.lexicon import NUMBER
-from semgram.grammar.spelling import STEM_LENGTH
+from semgram.data.spelling import STEM_LENGTH
+from semgram.grammar.fitted import Evidence, Table, bigram
+from semgram.grammar.lexicon import NUMBER, Idleness, Lexicon
 from semgram.learning.statistical.ties import Ties
 from semgram.parsing.account import SKIPPED, Account
-from semgram.parsing.offers import ENTRY, INFERRED
+from semgram.parsing.lookup import ENTRY, INFERRED
 
 # A word is free if the functions that it was idle with have half of all clauses, or are many.
 _FREE_CLAUSES, _FREE_FUNCTIONS, _LEAST_FUNCTIONS = 0.5, 0.25, 3
@@ -22,10 +22,12 @@ _CHANCE = 0.1  # a function is barred to a word if it would lack it less often t
 _ONLY_FUNCTION = 0.9  # a word of a single function may be what asks for it, unless nearly all clauses have it
 
 
-def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisive: Callable[[str], bool]) -> Evidence:
-    """`words` are those whose idleness is for the evidence to settle."""
-    evidence, places, ties = Evidence(), _Places(accounts), Ties(accounts)
-    for word in words:
+def gather_evidence(
+    lexicon: Lexicon, accounts: Sequence[Account], is_decisive: Callable[[str], bool] = lambda word: False
+) -> Lexicon:
+    """The lexicon with the evidence of the accounts, and with new conditions on each skip that has any."""
+    evidence, idle, places, ties = Evidence(), dict[str, Idleness](), _Places(accounts), Ties(accounts)
+    for word in lexicon.checks.idle:
         functions, tie = places.functions(word), ties.everywhere(word)
         decides = bool(functions) and is_decisive(word)
         is_free = places.is_free(word) and not decides and not tie
@@ -36,12 +38,13 @@ def gather_evidence(accounts: Sequence[Account], words: Iterable[str], is_decisi
             if functions or not is_own:
                 (evidence.implied if is_own else evidence.tied)[key] = {symbol: 1}
         if is_free:
-            evidence.idle[word] = Idleness(free=True, opens=places.opens(word), barred=places.barred(word))
+            idle[word] = Idleness(free=True, opens=places.opens(word), barred=places.barred(word))
         elif not decides and not tie and places.is_shared(word):
-            evidence.idle[word] = Idleness(functions, shared=True, barred=places.barred(word))
+            idle[word] = Idleness(functions, shared=True, barred=places.barred(word))
         else:
-            evidence.idle[word] = Idleness(functions, decides)
-    return replace(evidence, bigrams=_bigrams(accounts), expected=_expected(accounts), copied=_copied(accounts))
+            idle[word] = Idleness(functions, decides)
+    evidence = replace(evidence, bigrams=_bigrams(accounts), expected=_expected(accounts), copied=_copied(accounts))
+    return lexicon.with_checks(idle=idle).with_fitted(evidence=evidence)
 
 
 class _Places:
@@ -132,8 +135,8 @@ def _copied(accounts: Sequence[Account]) -> Table:
     return {family: dict(sorted(own.items())) for family, own in sorted(counts.items())}
 
 
-def joined(old: Evidence, new: Evidence) -> Evidence:
-    """The evidence of two sets of pairs together, where the old pairs themselves are no longer to hand."""
+def with_evidence_of(seed: Lexicon, lexicon: Lexicon) -> Lexicon:
+    """The lexicon with the evidence of a seed as well as its own. The seed's training pairs are no longer to hand."""
 
     def union(first: Table, second: Table) -> Table:
         return {key: first.get(key, {}) | second.get(key, {}) for key in first | second}
@@ -145,9 +148,11 @@ def joined(old: Evidence, new: Evidence) -> Evidence:
             return Idleness(free=True, opens=first.opens or second.opens, barred=barred)
         return Idleness(tuple(sorted({*first.functions, *second.functions})), is_decisive)
 
-    if ANY_FUNCTION in old.bigrams or not old.bigrams:
-        return new  # format 1 does not say where a word was idle
-    idle = {word: either(old.idle.get(word, Idleness()), own) for word, own in new.idle.items()}
+    old, new = seed.fitted.evidence, lexicon.fitted.evidence
+    if not (old and new and old.knows_functions):
+        return lexicon
+    idle = {word: either(seed.checks.idle.get(word, Idleness()), own) for word, own in lexicon.checks.idle.items()}
     implied, tied = new.implied | old.implied, new.tied | old.tied
     bigrams, copied = union(old.bigrams, new.bigrams), union(old.copied, new.copied)
-    return replace(new, idle=idle, bigrams=bigrams, implied=implied, copied=copied, tied=tied)
+    evidence = replace(new, bigrams=bigrams, implied=implied, copied=copied, tied=tied)
+    return lexicon.with_checks(idle=idle).with_fitted(evidence=evidence)

@@ -8,11 +8,11 @@ from collections.abc import Container, Mapping, Sequence
 
 import numpy as np
 
-from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Frame, Lexicon, Opening, Style
-from semgram.grammar.openings import word_style
-from semgram.learning.statistical.association import Pair
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, WORD, Frame, Lexicon, OpenClass, Style
+from semgram.grammar.open_classes import word_style
+from semgram.learning.statistical.alignment import Pair
+from semgram.learning.statistical.counts import Key, Tally, weight_of
 from semgram.learning.statistical.naming import fresh
-from semgram.learning.statistical.tally import Key, Tally, weight_of
 from semgram.terms import Kind, Term
 
 RARE = 3  # occurrences of a word
@@ -41,7 +41,7 @@ class Families:
         """The families of names and of open slots."""
         slots = {found: slot for found in self._templates if (slot := self._slot_of(found))}
         for family in dict.fromkeys(families):
-            counts, is_open = self.tally.by_key[family], family in self.tally.mentions.openings
+            counts, is_open = self.tally.by_key[family], family in self.tally.mentions.open_classes
             self.taken.add(family)
             signatures = {self.tally.signatures[found] for found in counts} or {_LEAF}
             # A slot's values do not take the frames of another slot, even if some value is in both.
@@ -90,14 +90,14 @@ class Families:
             )
             self._add(family, scaled, {self.tally.signatures[found] for found in counts})
             weight = weight_of(counts.total() / total) + len(style.ending) / 2  # few words fit an ending by chance
-            self.lexicon.openings.append(Opening(family, WORD, round(weight, 3), style))
+            self.lexicon.open_classes.append(OpenClass(family, WORD, round(weight, 3), style))
         return True
 
     def _slot_of(self, template: int) -> str:
         """The open family of text whose role holds the template's gap, if one does."""
         parts = self.tally.templates[template][1].subterms()
         roles = (part.head.label for part in parts if part.head.kind is Kind.ROLE and part.arguments == (FILLER,))
-        return next((role for role in roles if role in self.tally.mentions.openings), "")
+        return next((role for role in roles if role in self.tally.mentions.open_classes), "")
 
     def _add(
         self,

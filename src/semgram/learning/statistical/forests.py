@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from semgram.errors import LearningError
-from semgram.learning.statistical.association import Association, Pair
+from semgram.kernels.beam import FULL, Workspace, new_workspace
+from semgram.kernels.compilation import Array
+from semgram.kernels.forest import NONE
+from semgram.learning.statistical.alignment import Association, Pair
 from semgram.learning.statistical.proposals import propose
-from semgram.learning.statistical.room import STATE, Problem, Room, new_room
+from semgram.learning.statistical.workspace import STATE, Problem, Room, new_room
 from semgram.parallel import parallel_map
-from semgram.parsing.cells import FULL, Workspace, new_workspace
-from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Array
 
 _BEAM, _MARGIN = 8, 7.0
 _GUIDED_BEAM, _GUIDED_MARGIN = 4, 5.0  # where the templates of a sample of the corpus are known

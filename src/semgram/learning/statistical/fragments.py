@@ -1,8 +1,8 @@
 """Fragments: the small connected sets of symbols that a unit might express in one meaning."""
 
-from semgram.learning.statistical.cuts import count_bits
-from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Array, Record, inner, record
+from semgram.kernels.compilation import Array, Record, inner, record
+from semgram.kernels.forest import NONE
+from semgram.learning.statistical.splitting import count_bits
 
 MAX_FRAGMENTS, _KEPT = 128, 24
 MAX_OWN = 5

@@ -11,10 +11,10 @@ from itertools import chain, takewhile
 from typing import NamedTuple
 
 from semgram.data.numbers import choose_language, number_spans
+from semgram.data.spelling import type_of
 from semgram.data.tokens import Tokeniser, is_punctuation
-from semgram.grammar.lexicon import NUMBER, TEXT, Name, Opening, Style
-from semgram.grammar.openings import case_of, characters_in, is_bracket
-from semgram.grammar.spelling import type_of
+from semgram.grammar.lexicon import NUMBER, TEXT, Name, OpenClass, Style
+from semgram.grammar.open_classes import case_of, characters_in, is_bracket
 from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.terms import Kind, Term
 
@@ -55,9 +55,9 @@ class Mentions:
         for name in names:
             self.family_of.setdefault(name.filler, name.family)
             self._names[name.filler][tokeniser.words(name.phrase)].append(name.family)
-        self.openings: dict[str, Opening] = {}
+        self.open_classes: dict[str, OpenClass] = {}
         self.values: list[Name] = []  # the known things of open families, which keep their spelling however typed
-        self.fixed: set[str] = set()  # the families among `openings` that take only their known things
+        self.fixed: set[str] = set()  # the families among `open_classes` that take only their known things
         self._fits: Counter[tuple[str, Slot]] = Counter()
         self._leaves: dict[Term, list[tuple[Term, Slot]]] = {}
         self._phrases: dict[Term, Words] = {}
@@ -80,7 +80,7 @@ class Mentions:
             if free.issuperset(range(start, end)):
                 free.difference_update(range(start, end))
                 family = next(iter(fillers.values()))
-                units.append(Unit(start, end, f"<{family}>", tuple(fillers), family, family in self.openings))
+                units.append(Unit(start, end, f"<{family}>", tuple(fillers), family, family in self.open_classes))
         return sorted(units + [Unit(position, position + 1, words[position]) for position in free])
 
     def parts(self, term: Term) -> list[tuple[Term, Slot]]:
@@ -102,8 +102,8 @@ class Mentions:
 
     def family(self, part: Term, slot: Slot) -> str:
         """The family of a name or of a value in an open slot; else empty."""
-        family = self.family_of.get(part) or (self.openings and _open_family(part, slot))
-        return family if family and (family in self.openings or part in self.family_of) else ""
+        family = self.family_of.get(part) or (self.open_classes and _open_family(part, slot))
+        return family if family and (family in self.open_classes or part in self.family_of) else ""
 
     def _copies(self, words: Words, value: Term) -> list[Span]:
         if value.kind is Kind.NUMBER:
@@ -143,14 +143,14 @@ class Mentions:
         for family, values in copied.items():
             if values.total() > _COPIED * totals[family]:
                 self._open(family, values, recased[family] > 0.05 * values.total(), sentences[family])
-        self._fix({family: copied[family] for family, opening in self.openings.items() if opening.accepts == TEXT})
+        self._fix({family: copied[family] for family, opening in self.open_classes.items() if opening.accepts == TEXT})
 
     def _open(self, family: str, values: Counter[Term], is_recased: bool, uses: list[tuple[str, str]]) -> None:
         """`uses` has each value's text with its sentence."""
         first, phrases = next(iter(values)), {self._phrase(value) for value in values}
         if first.kind is Kind.NUMBER:
             style = Style(language=self.language, floats=all("." in value.label for value in values))
-            self.openings[family] = Opening(family, NUMBER, 0.0, style)
+            self.open_classes[family] = OpenClass(family, NUMBER, 0.0, style)
             return
         is_constant, longest = first.kind is Kind.CONSTANT, max(map(len, phrases))
         # Constants of one word need no opening: an unknown word may be any kind of constant.
@@ -167,7 +167,7 @@ class Mentions:
         if len(phrases) >= _PATTERN_VALUES and not is_constant:
             held = set.intersection(*map(characters_in, stems)) - {style.space}
             style = style._replace(holds="".join(sorted(held)), letters=any(map(str.isalpha, "".join(stems))))
-        self.openings[family] = Opening(family, TEXT, _OPEN_WEIGHT, style)
+        self.open_classes[family] = OpenClass(family, TEXT, _OPEN_WEIGHT, style)
 
     def _fix(self, slots: dict[str, Counter[Term]]) -> None:
         """List the known things of each slot of text, and find the slots that take no others.
@@ -178,7 +178,7 @@ class Mentions:
         plain = {family: own for family, own in slots.items() if len(set(map(self._phrase, own))) == len(own)}
         settled = [own for own in plain.values() if _novelty(own) <= _FIXED and len(own) <= _FIXED_VALUES]
         for family, own in slots.items():
-            style, wider = self.openings[family].style, [other for other in settled if own.keys() <= other.keys()]
+            style, wider = self.open_classes[family].style, [other for other in settled if own.keys() <= other.keys()]
             if wider:
                 self.fixed.add(family)
             is_known = family in plain and _novelty(own) <= _FREE and not style.leading

@@ -7,10 +7,10 @@ from itertools import count
 import numpy as np
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
-from semgram.learning.statistical.cuts import CONTEXT, CONTEXT_SHIFT, LACK_STEP, LEFT_CONTEXT, ROOT, SORT_STEP
+from semgram.kernels.compilation import Array
 from semgram.learning.statistical.sorts import Sorts
-from semgram.parsing.kernel import Array
-from semgram.parsing.tables import GOAL_CATEGORY
+from semgram.learning.statistical.splitting import CONTEXT, CONTEXT_SHIFT, LACK_STEP, LEFT_CONTEXT, ROOT, SORT_STEP
+from semgram.parsing.lookup import GOAL_CATEGORY
 
 _PLAIN = ("NP", "N", "Rel", "Rel3")  # by the number of free variables
 _SUFFIXES = ("", "Set", "Rel", "Rel3")

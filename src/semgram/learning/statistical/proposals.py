@@ -11,19 +11,19 @@ Where meanings are plain sequences, a part is any range with a given value, and 
 
 import numpy as np
 
-from semgram.learning.statistical.anatomy import SYMBOL
+from semgram.kernels.beam import FULL, Workspace, add_edge, clear, close_cell, reach, trim
+from semgram.kernels.compilation import Record, inner, kernel, mix
+from semgram.kernels.forest import NONE
 from semgram.learning.statistical.completion import add_argument, complete, complete_range, judge, keep_cut, new_cut
-from semgram.learning.statistical.cuts import (
+from semgram.learning.statistical.fragments import find_fragments
+from semgram.learning.statistical.splitting import (
     CONTEXT,
     MAX_ARGUMENTS,
     ROOT,
     count_bits,
 )
-from semgram.learning.statistical.fragments import find_fragments
-from semgram.learning.statistical.room import DRAFT, KEYLESS, PART, Problem, Room, outlook_of
-from semgram.parsing.cells import FULL, Workspace, add_edge, clear, close_cell, reach, trim
-from semgram.parsing.forest import NONE
-from semgram.parsing.kernel import Record, inner, kernel, mix
+from semgram.learning.statistical.term_arrays import SYMBOL
+from semgram.learning.statistical.workspace import DRAFT, KEYLESS, PART, Problem, Room, outside_estimate
 
 _MAX_UNSPOKEN = 2  # symbols in a rule
 _UNSPOKEN_MARGIN = 3.0  # how unlikely they may be to go unspoken
@@ -137,9 +137,9 @@ def _add_fragments(problem: Problem, start: int, end: int, work: Workspace, room
         skipped += problem.units[before].skip
     for number in range(problem.units[unit].fragments if skipped > -2 * room.place[0].margin else 0):
         fragment = room.fragments[unit, number]
-        score, outlook = skipped + fragment.score, outlook_of(fragment.mask, room.place[0])
-        if score + outlook >= work.counts[0].best - room.place[0].margin:
-            index = reach(work, mix(mix(0, unit), number), score, outlook)
+        score, estimate = skipped + fragment.score, outside_estimate(fragment.mask, room.place[0])
+        if score + estimate >= work.counts[0].best - room.place[0].margin:
+            index = reach(work, mix(mix(0, unit), number), score, estimate)
             draft = work.nodes[index]
             draft.group, draft.covered = DRAFT if fragment.mask else KEYLESS, fragment.mask
             draft.unit, draft.fragment, draft.count, draft.rights = unit, number, 0, 0
@@ -175,10 +175,10 @@ def _extend(
             score = draft.score + part.score
             if score < work.counts[0].best - room.place[0].margin:
                 continue
-            outlook = outlook_of(draft.covered | part.covered, room.place[0])
-            if score + outlook < work.counts[0].best - room.place[0].margin:
+            estimate = outside_estimate(draft.covered | part.covered, room.place[0])
+            if score + estimate < work.counts[0].best - room.place[0].margin:
                 continue
-            index = reach(work, mix(mix(draft.key, part.part), is_right), score, outlook)
+            index = reach(work, mix(mix(draft.key, part.part), is_right), score, estimate)
             longer = states[index]
             longer.group, longer.covered = draft.group, draft.covered | part.covered
             longer.unit, longer.fragment = draft.unit, draft.fragment
@@ -228,7 +228,7 @@ def _add_rules(
                 # The root's symbol is left to the start.
                 if not is_joined or own & (covered | problem.nodes[0].bit) or count_bits(own) > _MAX_UNSPOKEN:
                     continue
-                if outlook_of(covered | own, place) >= floor:
+                if outside_estimate(covered | own, place) >= floor:
                     draft.key = mix(mix(mix(-1 - is_unary, number), left.part), right.part)
                     draft.unit, draft.fragment, draft.group, draft.covered = unit, number, KEYLESS, covered | own
                     draft.score, draft.first, draft.second = score, first, second

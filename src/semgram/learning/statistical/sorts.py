@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from semgram.grammar.spelling import type_of
+from semgram.data.spelling import type_of
 from semgram.learning.statistical.mentions import Mentions, Slot
 from semgram.terms import RECORD, Kind, Term
 
@@ -28,7 +28,7 @@ class Sorts:
             self.of_slot |= dict.fromkeys(cluster, len(self.fillers))
             self.fillers.append(sum((fillers[slot] for slot in cluster), Counter()))
         self._totals = [counts.total() for counts in self.fillers]
-        copied = {f"<{family}>" for family in mentions.openings}
+        copied = {f"<{family}>" for family in mentions.open_classes}
         # How little a role's value says about the role: much, where several roles take the same sort.
         self.spread = {
             slot[0]: math.log(self._totals[sort] / fillers[slot].total())

@@ -12,7 +12,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from semgram.grammar.spelling import likeness
+from semgram.data.spelling import likeness
 from semgram.parsing.account import SKIPPED, Account
 from semgram.terms import Kind
 from semgram.terms.parts import symbols_in
