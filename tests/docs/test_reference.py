@@ -10,7 +10,7 @@ from semgram import cli
 from semgram.grammar.lexicon import Style
 from semgram.notations import NOTATIONS
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def missing(names, page):
@@ -44,3 +44,18 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_paths_that_a_page_names_exist(page):
+    paths = re.findall(
+        r"(?<![\w/.])(?:benchmarks|docs|examples|src|tests)/[\w./-]*\w", page.read_text(encoding="utf-8")
+    )
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    named = {
+        path for file in ROOT.glob("src/**/*.py") for path in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8"))
+    }
+    assert named and [path for path in named if not (ROOT / path).exists()] == []

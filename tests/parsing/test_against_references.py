@@ -15,6 +15,7 @@ from nltk.ccg.api import Direction
 from semgram import Grammar
 from semgram.grammar.categories import LEFT, RIGHT, Slash
 from semgram.grammar.lexicon import Entry, Rule, Start
+from semgram.grammar.lexicon_file import read_lexicon
 from semgram.grammar.nltk_file import read_nltk
 from semgram.terms import apply, constant, hole
 from semgram.terms.parts import close, eta_short
@@ -158,3 +159,37 @@ def test_the_lambek_parser_finds_each_proofs_term_once(drawn):
         rows = [(*row, entry[1:3]) for row in rows for entry in written.entries if entry.phrase == word]
     expected = {eta_short(found) for row in rows for found in lambek_terms(row, "S")}
     assert sorted(readings(Grammar(written).with_rules("lambek"), words), key=id) == sorted(expected, key=id)
+
+
+SOME_WORDS = ["play", "play", "for", "please", "now", "Blue", "Moon", "Abba", "three", "blorp"]
+EVERY_STATEMENT = r"""
+play => S/NP {\x.play(x)} 0.5
+play => (S/PP)/NP {\x y.play(x,y)}
+for => PP/NP {\x.x}
+skip for -3
+skip please -0.25
+skip now -1
+set skip-unknown -6
+<song> => NP {@}
+<count> => NP {times(@)}
+<band> => NP {by(@)} 0.3
+open <song> text -2.1 {"longest": 2}
+open <count> number 0.7 {"language": "en"}
+Blue Moon => <song> {"Blue Moon"}
+Abba => <band> {abba}
+start S
+start NP {\x.find(x)} -4.4
+"""
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(SOME_WORDS), max_size=5))
+def test_a_feature_changes_nothing_that_skips_names_and_open_classes_do(words):
+    plain, with_a_feature = (
+        Grammar(read_lexicon(EVERY_STATEMENT + more)).parse(" ".join(words), best=1000, min_confidence=0)
+        for more in ("", "unused => NP[sg] {unused}")
+    )
+    assert {each.meaning: each.confidence for each in plain.readings} == pytest.approx(
+        {each.meaning: each.confidence for each in with_a_feature.readings}, abs=1e-6
+    )
+    assert (plain.reason, plain.unknown) == (with_a_feature.reason, with_a_feature.unknown)

@@ -99,3 +99,10 @@ def test_a_slot_with_a_fixed_set_takes_no_other_value():
     grammar = semgram.learn(LAMPS)
     assert not grammar.parse("switch on the kettle")
     assert "kettle" not in (grammar.parse("switch on the kettle", min_confidence=0).meaning or "")
+
+
+def test_a_hand_written_open_class_takes_long_text_and_known_words(grammar_of):
+    grammar = grammar_of('play => S/NP {\\x.play(x)}\n<song> => NP {@}\nopen <song> text {"longest": 20}')
+    assert grammar.parse("play play").meaning == 'play("play")'
+    assert grammar.parse("play " + "la " * 20).meaning == f'play("{"la " * 19}la")'
+    assert not grammar.parse("play " + "la " * 21)

@@ -1,10 +1,14 @@
-"""The chart: CKY over slash categories, with application in both directions and unary rules.
+"""The compiled chart: CKY over slash categories, with application in both directions and unary rules.
 
-The sentence comes as lexemes: spans with the rows (entries or frames) that could stand on them. Rules and starts are
-lexemes on the empty span, of category `result/source`. Skipped words join the next entry, or the start at the end.
-A node is a category with all that features can still see of its derivations, so the forest packs the rest.
+The sentence comes as lexemes, each a span with the rows (entries or frames) that could stand on it. One row of one
+lexeme is an item. Rules and starts are lexemes on the empty span, of category `result/source`. Skipped words join the
+next entry, or the start if no entry follows them.
 
-Forced parsing is the same chart with the parts of a known meaning as its categories.
+Two derivations of a span share a node if they have the same category and agree in all that later features can see:
+their head, the slot that they fill next, and so on. The forest thus packs many derivations into few nodes.
+
+Learning also needs the derivations of one known meaning. It gets them from the same chart, by giving each item a
+category that names the part of that meaning which the item builds. That is a forced parse.
 """
 
 import numpy as np
@@ -26,7 +30,7 @@ from semgram.parsing.features import (
 from semgram.parsing.open_text import spread_lexemes
 from semgram.parsing.records import BASIC, GOAL, LEFTWARD, OWN_MEMBER, RIGHTWARD, Model, Scratch
 
-_LIKELY_LINK = 2.0  # a link seldom scores more, so a beam need not look at one that would have to
+_LIKELY_LINK = 2.0  # a link seldom scores more, so the beam passes over a pair of nodes that would need more
 # In each cell, rules that give a basic category come before those that give a function.
 _APPLYING, _UNARY, _RAISING, _STARTING = range(4)
 
@@ -47,7 +51,8 @@ def fill_chart(
 
     `stamp` must differ between calls that share a scratch, since scores are remembered under it.
     """
-    stamp = mix(0, stamp)  # `mix` adds its arguments, so a bare count would give the next sentence this one's keys
+    # `mix` adds its arguments, so with a bare count the next sentence would get some of this one's keys.
+    stamp = mix(0, stamp)
     length, counts, cells = len(tokens) - 2 * PADDING, work.counts[0], scratch.cells
     clear(work)
     scratch.skipped[0] = 0.0
@@ -222,7 +227,7 @@ def _reach_state(work: Workspace, categories: Array, state: Record, score: float
         state.slot = state.filler = 0
     if state.category == GOAL:
         state.template = state.head = state.head_class = state.head_rank = state.members = state.starts_skipped = 0
-    index = reach(work, mix(mix(_print(state), state.category), state.head_rank), score, 0.0)
+    index = reach(work, mix(mix(_state_hash(state), state.category), state.head_rank), score, 0.0)
     node = work.nodes[index]
     state.key, state.score, state.estimate = node.key, node.score, node.estimate
     work.nodes[index] = state
@@ -230,8 +235,8 @@ def _reach_state(work: Workspace, categories: Array, state: Record, score: float
 
 
 @inner
-def _print(node: Record) -> int:
-    """A hash of what the features of links see."""
+def _state_hash(node: Record) -> int:
+    """A hash of all that the features of a link can see of a node."""
     key = mix(mix(node.starts_skipped, (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
     return mix(mix(key, node.template), node.members)
 
@@ -281,7 +286,7 @@ def _combine(
         memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
         if memo.key != key:
             memo.key, memo.score = key, span_score(model.weights, tokens, slot, function.filler, start, end, 0.0)
-        shared, seen = memo.score, mix(mix(stamp, _print(function)), first_word)
+        shared, seen = memo.score, mix(mix(stamp, _state_hash(function)), first_word)
         for second in range(arguments.first, arguments.end):
             argument = nodes[second]
             if (
@@ -289,7 +294,7 @@ def _combine(
                 or function.score + argument.score + shared + _LIKELY_LINK < floor
             ):
                 continue
-            key = mix(seen, _print(argument))
+            key = mix(seen, _state_hash(argument))
             memo = scratch.memo[(key >> 8) & (len(scratch.memo) - 1)]
             if memo.key != key:
                 memo.key, memo.score = (

@@ -17,7 +17,7 @@ from semgram.grammar.lexicon import (
 from semgram.kernels.compilation import Array, Numbering, hash_atom
 from semgram.kernels.weights import weight_table
 from semgram.parsing.features import ATOM_BITS, MAX_LENGTH, OWN_FILLER, SLOT, Weights
-from semgram.parsing.heads import Outline, outline
+from semgram.parsing.heads import Heads, heads_of
 from semgram.parsing.lookup import GOAL_CATEGORY, Lookup
 from semgram.parsing.records import BASIC, CATEGORY, LEFTWARD, OWN_MEMBER, RIGHTWARD, ROW, ROW_ATOMS, Model
 from semgram.terms import Kind, Term
@@ -62,7 +62,7 @@ class CompiledLexicon:
         return f"<{type_of(symbol) or self.lexicon.families.get(symbol, '')}>"
 
     def features_of(self, table: Array, least: float) -> FeatureWeights:
-        """The weights of a table, by the names of their relations and atoms."""
+        """The weights of a table, by the names of their features and atoms."""
         atoms, features = list(self.atoms), defaultdict[tuple[str, str], dict[str, float]](dict)
         kept = table[(np.abs(table["value"]) >= least) & (table["key"] >> (3 * ATOM_BITS + POSITION_BITS) > 0)]
         kept, mask = kept[np.argsort(kept["key"])], (1 << ATOM_BITS) - 1
@@ -79,11 +79,9 @@ class CompiledLexicon:
 
     def _weight_table(self, features: FeatureWeights) -> Array:
         prefixes, sizes, rights, values = list[int](), list[int](), list[str](), list[float]()
-        for (relation, atoms), row in features.items():
+        for (feature, atoms), row in features.items():
             first, _, left = atoms.rpartition("\t")
-            prefixes.append(
-                (FEATURE_NUMBERS[relation] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left]
-            )
+            prefixes.append((FEATURE_NUMBERS[feature] << ATOM_BITS | self.atoms[first]) << ATOM_BITS | self.atoms[left])
             sizes.append(len(row))
             rights += row
             values += row.values()
@@ -100,14 +98,14 @@ class CompiledLexicon:
         if not self.has_features:
             return 0, 0, 0, 0, 0, 0, 0, (0,) * ROW_ATOMS
         shape, template = self.atoms[str(category)], self.atoms[template_name(category, term)]
-        sketch: Outline = outline(term, len(slashes(category)), self._wrappers)
-        first_slot = len(self._slots) if sketch.slots else 0
-        for position, (slot, slash) in enumerate(zip(sketch.slots, slashes(category), strict=True)):
+        heads: Heads = heads_of(term, len(slashes(category)), self._wrappers)
+        first_slot = len(self._slots) if heads.slots else 0
+        for position, (slot, slash) in enumerate(zip(heads.slots, slashes(category), strict=True)):
             # A modifier's argument stands under no symbol: its role is to be modified from one side.
-            modified = OWN_FILLER if FILLER in sketch.symbols else template, _LAST_POSITION - (slash.direction == LEFT)
+            modified = OWN_FILLER if FILLER in heads.symbols else template, _LAST_POSITION - (slash.direction == LEFT)
             roles = [(self._atom(symbol), min(place, _LAST_POSITION - 2)) for symbol, place in slot.roles] or [modified]
             other = roles[-1] if len(roles) > 1 else (0, 0)
-            following = len(self._slots) + 1 if position + 1 < len(sketch.slots) else 0
+            following = len(self._slots) + 1 if position + 1 < len(heads.slots) else 0
             self._slots.append(
                 (
                     template,
@@ -117,15 +115,15 @@ class CompiledLexicon:
                     *other,
                     slot.passes_head,
                     slot.passes_members,
-                    slash.result == GOAL_CATEGORY or (slot.is_item and FILLER not in sketch.symbols),
+                    slash.result == GOAL_CATEGORY or (slot.is_item and FILLER not in heads.symbols),
                     following,
                 )
             )
-        atoms = [template, shape, *(self._atom(symbol) for symbol in sketch.symbols if symbol is not FILLER)]
-        head = (self._atom(sketch.head), self.atoms[self.class_of(sketch.head)]) if sketch.head else (0, 0)
+        atoms = [template, shape, *(self._atom(symbol) for symbol in heads.symbols if symbol is not FILLER)]
+        head = (self._atom(heads.head), self.atoms[self.class_of(heads.head)]) if heads.head else (0, 0)
         symbols = sum(hash_atom(self.atoms[symbol.label]) for symbol in term.symbols() if symbol is not FILLER)
-        members = sum({OWN_MEMBER if symbol is FILLER else self._member_bit(symbol.label) for symbol in sketch.members})
-        return first_slot, template, *head, sketch.head_rank, members, symbols, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
+        members = sum({OWN_MEMBER if symbol is FILLER else self._member_bit(symbol.label) for symbol in heads.members})
+        return first_slot, template, *head, heads.head_rank, members, symbols, (*atoms, *[0] * ROW_ATOMS)[:ROW_ATOMS]
 
     def _atom(self, symbol: Term) -> int:
         return OWN_FILLER if symbol is FILLER else self.atoms[symbol.label]

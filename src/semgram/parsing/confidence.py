@@ -23,15 +23,15 @@ class Signs(NamedTuple):
     """What bears on whether a reading is right."""
 
     bias: float
-    agreement: float  # as log-odds
-    lead: float  # likewise
+    agreement: float  # the log-odds of the account's agreement
+    lead: float  # and of its lead
     lead_on_text: float  # the same, where the reading copies words that are new to their slot
-    score: float  # for each word
+    score: float  # the derivation's score, divided by the number of words
     new_bigrams: float  # the share of the bigrams that are new, beside a skipped word or copied text
     foreign_bigrams: float  # the share there that were seen only with other functions
-    new_joins: float  # new bigrams between entries, so far as this grammar's entries say little
-    absence: float  # of the words that the function usually has
-    new_values: float  # each counts by the logarithm of how many slots its function has for text
+    new_joins: float  # new bigrams between entries, which count for more where many words are skipped
+    absence: float  # how surprising it is that the function's usual words are absent
+    new_values: float  # copied values with new words, times the log of the number of slots that could take them
     strangers: float  # the surprise of known words in a slot that never had them
     misplacement: float  # how much more often other slots have the copied words
     skipped_share: float  # of the words in training: the more are idle, the less an entry says

@@ -31,6 +31,8 @@ class Encoder:
         self.compiled, self.vocabulary, atoms = compiled, compiled.lookup.vocabulary, compiled.atoms
         # Only learning numbers new atoms; in parsing they have no weights.
         self._atom: Callable[[str], int] = atoms.__getitem__ if is_learning else lambda atom: atoms.get(atom, 0)
+        for family in () if is_learning else self.vocabulary.open_classes[TEXT]:
+            atoms.setdefault(f"<{family}>", len(atoms))  # by this the chart knows a listed value from a copy
         self._edge = self._token(EDGE, EDGE, "", 0.0) * PADDING
         self._word, self._group = lru_cache(1 << 14)(self._encode_word), lru_cache(1 << 15)(self._encode_group)
         self._group(compiled.lookup.numbers)

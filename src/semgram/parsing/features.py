@@ -1,7 +1,10 @@
-"""The features of a derivation. Each is a relation between two atoms, such as (word before, template).
+"""The features of a derivation. Each relates two or three atoms, such as the word before an entry and its template.
+
+An atom is the number of a word, a symbol, a template or a category. A slot is one argument place of a template, and a
+link is the step that fills it. The members of a phrase are the symbols at the top of its record or conjunction.
 
 One function gives a step's score and its gradient: with `step` 0 it adds up weights, and otherwise it adds `step`
-to the gradient of each. Grammar files name relations and atoms, so neither may change its meaning.
+to the gradient of each. Grammar files name features and atoms, so neither may change its meaning.
 """
 
 from typing import NamedTuple
@@ -47,17 +50,15 @@ class Weights(NamedTuple):
 
 
 @inner
-def _feature(weights: Weights, relation: Feature, position: int, left: int, right: int, step: float) -> float:
-    return _triple(weights, relation, position, NO_ATOM, left, right, step)
+def _feature(weights: Weights, feature: Feature, position: int, left: int, right: int, step: float) -> float:
+    return _triple(weights, feature, position, NO_ATOM, left, right, step)
 
 
 @inner
-def _triple(
-    weights: Weights, relation: Feature, position: int, first: int, left: int, right: int, step: float
-) -> float:
+def _triple(weights: Weights, feature: Feature, position: int, first: int, left: int, right: int, step: float) -> float:
     if left == NO_ATOM or right == NO_ATOM:
         return 0.0
-    kind = (relation.value << POSITION_BITS) | position
+    kind = (feature.value << POSITION_BITS) | position
     key = (((((kind << ATOM_BITS) | first) << ATOM_BITS) | left) << ATOM_BITS) | right
     cell = find(weights.table, key)
     weight = weights.table[cell]

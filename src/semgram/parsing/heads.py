@@ -16,7 +16,7 @@ _BELOW, _SET, _TOP = range(3)  # how near the top a part is
 
 
 @dataclass
-class Slot:
+class Argument:
     roles: list[_Role] = field(default_factory=list)
     passes_head: bool = False
     passes_members: bool = False
@@ -24,8 +24,8 @@ class Slot:
 
 
 @dataclass
-class Outline:
-    slots: list[Slot]
+class Heads:
+    slots: list[Argument]
     symbols: list[Term] = field(default_factory=list)
     members: list[Term] = field(default_factory=list)  # the symbols at its top
     head: Term | None = None
@@ -33,8 +33,8 @@ class Outline:
 
 
 @lru_cache(maxsize=1 << 14)
-def outline(term: Term, arity: int, wrappers: frozenset[str]) -> Outline:
-    result = Outline([Slot() for _ in range(arity)])
+def heads_of(term: Term, arity: int, wrappers: frozenset[str]) -> Heads:
+    result = Heads([Argument() for _ in range(arity)])
     slots = {hole(str(position)): slot for position, slot in enumerate(result.slots)}
     roles_of_variable, variables_of_slot = defaultdict[int, list[_Role]](list), defaultdict[Term, list[int]](list)
 

@@ -17,7 +17,7 @@ from semgram.parsing.account import SKIPPED, Account, Objection, Segment
 from semgram.parsing.lookup import VAGUE
 from semgram.parsing.vocabulary import Vocabulary
 
-Place = tuple[str, Segment, str]  # a segment between the tokens before and after it
+Context = tuple[str, Segment, str]  # a segment between the tokens before and after it
 
 _SHORTEST_SAFE_TYPO = 5  # a shorter word is too often one letter from a word that matters
 
@@ -89,7 +89,7 @@ def _is_harmless_typo(account: Account, position: int, lexicon: Lexicon) -> bool
     return is_expected or max(len(word), len(typed)) >= _SHORTEST_SAFE_TYPO or sorted(word) == sorted(typed)
 
 
-def _why_not_idle(place: Place, lexicon: Lexicon, evidence: Evidence) -> str:
+def _why_not_idle(place: Context, lexicon: Lexicon, evidence: Evidence) -> str:
     word, functions = place[1].token, place[1].functions
     idle = lexicon.checks.idle
     idleness = idle.get(word)
@@ -109,7 +109,7 @@ def _why_not_idle(place: Place, lexicon: Lexicon, evidence: Evidence) -> str:
     return "" if is_placed else "would be left out, and training never shows it idle in such a place"
 
 
-def _broken_tie(place: Place, account: Account, idle: dict[str, Idleness], evidence: Evidence) -> str:
+def _broken_tie(place: Context, account: Account, idle: dict[str, Idleness], evidence: Evidence) -> str:
     word, _, _, source, functions, _ = place[1]
     for key in (word, *[bigram(function, word) for function in functions]) if word in idle else ():
         tied = evidence.tied.get(key)
@@ -130,7 +130,7 @@ def _broken_tie(place: Place, account: Account, idle: dict[str, Idleness], evide
     return ""
 
 
-def _is_in_place(place: Place, functions: tuple[str, ...], idle: dict[str, Idleness], evidence: Evidence) -> bool:
+def _is_in_place(place: Context, functions: tuple[str, ...], idle: dict[str, Idleness], evidence: Evidence) -> bool:
     before, (word, *_), after = place
     idleness = idle[word]
     if idleness.free and (before != EDGE or idleness.opens):

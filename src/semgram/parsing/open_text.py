@@ -4,6 +4,8 @@ Every span could fill every open slot. The chart sees only those that lie on a g
 which a Viterbi pass in each direction finds.
 """
 
+import math
+
 from semgram.kernels.compilation import IMPOSSIBLE, Array, Record, inner, record
 from semgram.parsing.features import PADDING, Weights, closing_score, inside_score, length_score, opening_score
 
@@ -46,7 +48,8 @@ def spread_lexemes(
             given = count
             for number in range(open_classes if start < end else 0):
                 lexeme = lexemes[number]
-                is_likely = _merit(lexeme, borders[number], paths, start, end) >= floor
+                is_likely = _score(lexeme, borders[number], start, end) > IMPOSSIBLE / 2
+                is_likely &= _merit(lexeme, borders[number], paths, start, end) >= floor
                 for other in range(first, given):  # a listed value takes the place of its copy
                     is_likely &= spread[other].filler != lexeme.filler
                 if is_likely:
@@ -109,7 +112,7 @@ def _find_paths(
                 before = max(before, paths[end - width].before + _score(lexeme, own, end - width, end))
                 after = max(after, paths[start + width].after + _score(lexeme, own, start, start + width))
         paths[end].before, paths[start].after = before, after
-    while margin > 0.1:
+    while 0.1 < margin < math.inf:  # a chart without a beam takes every span
         count = 0
         for number in range(open_classes):
             for start in range(length):

@@ -1,4 +1,4 @@
-"""The records that the chart reads and the arrays that it works in."""
+"""The records that the compiled chart reads, and the arrays that it works in. Names in them are numbered atoms."""
 
 from typing import NamedTuple
 
@@ -24,13 +24,13 @@ ROW = record(
     head_class="i4",
     head_rank="i4",
     members="i8",
-    symbols="i8",  # a hash that adds up
+    symbols="i8",  # the sum of the hashes of its symbols
     atoms=("i4", ROW_ATOMS),
 )
 LEXEME = record(
     start="i4",
     end="i4",
-    origin="i4",  # its number before open lexemes were spread
+    origin="i4",  # its number in the sentence, before open text was copied to its spans
     first_row="i4",
     end_row="i4",
     hidden="i8",  # a bit for each row that the word has as an entry already
