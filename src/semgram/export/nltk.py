@@ -25,8 +25,8 @@ from semgram.grammar.unification import ANY, accept, bare, parts
 from semgram.notations import LOGIC, logic
 from semgram.terms import AND, OR, Kind, Term, apply, constant, lambda_, shift, variable
 
-_START, _TAG = "Start ", "any "  # no name has a space, so these are free until names are chosen
-_LEAST_SKIP_WEIGHT = -1.0  # of a word that also has entries
+_START, _TAG = "Start ", "any "  # no category has a space, so these cannot clash; _NltkNames renames them
+_LEAST_SKIP_WEIGHT = -1.0  # a word that also has entries may be skipped only at this weight or more
 _FAULTS_SHOWN = 5
 _is_word = re.compile(r"(?!:-|.*(?:::|[-=]>))[^#]*[^#=-]").fullmatch
 _is_name = re.compile(r"[^\s\\.(),!&^|<>={}#`-]+").fullmatch
@@ -40,7 +40,7 @@ def as_nltk(lexicon: Lexicon) -> str:
     start, entries = _with_one_start(lexicon, entries)
     _check(entries)
     entries = _told_apart([*_single_words(entries), *_skips(lexicon)], start)
-    names = _Names(part for entry in entries for part in parts(entry.category))
+    names = _NltkNames(part for entry in entries for part in parts(entry.category))
     lines = [f"{entry.phrase} => {names.of(entry.category)} {{{LOGIC.write(entry.term)}}}" for entry in entries]
     basics = [start, *(part for entry in entries for part in parts(entry.category) if isinstance(part, str))]
     notes = list(_notes(lexicon))
@@ -117,7 +117,7 @@ def _check(entries: list[Entry]) -> None:
 
 
 def _fault_in(term: Term) -> str:
-    """What NLTK would read as something else, or not at all."""
+    """The part of the term that NLTK would misread or reject, or "" if there is none."""
     head, arguments = term.head, term.arguments
     is_scope = len(arguments) == 1 and arguments[0].kind is Kind.LAMBDA
     if (head is logic.NOT and len(arguments) == 1) or (head in logic.INFIXES and len(arguments) == 2):
@@ -158,11 +158,12 @@ def _skips(lexicon: Lexicon) -> Iterator[Entry]:
 
 
 def _taggable(category: Category, start: str) -> list[str]:
-    """NLTK takes a sentence's category only without features."""
+    """The basic categories in it that can take a feature. NLTK accepts the start category only without one."""
     return [bare(part) for part in parts(category) if isinstance(part, str) and bare(part) not in (start, ANY)]
 
 
 def _told_apart(entries: list[Entry], start: str) -> list[Entry]:
+    """The entries, with features that make the categories of homonyms differ."""
     homonyms = defaultdict(list)
     for entry in entries:
         homonyms[entry[:2]].append(entry)
@@ -193,7 +194,7 @@ def _mapped(category: Category, basic: Callable[[str], str]) -> Category:
     return Slash(_mapped(category.result, basic), category.direction, _mapped(category.argument, basic))
 
 
-class _Names(dict[str, str]):
+class _NltkNames(dict[str, str]):
     """NLTK's names for categories and features, which have ASCII letters only."""
 
     def __init__(self, categories: Iterable[Category]) -> None:

@@ -1,4 +1,4 @@
-"""What the notations' grammars share: a rule for each slot and shape of a schema, and the tokens."""
+"""From a schema to the EBNF rules of its terms as text. This is the part that all notations share."""
 
 import json
 import re
@@ -8,11 +8,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
-from semgram.export.syntax.patterns import (
+from semgram.export.ebnf import (
     NOTHING,
+    START,
     Characters,
-    Pattern,
-    Rule,
+    Expression,
+    Nonterminal,
     either,
     many,
     optional,
@@ -26,13 +27,13 @@ from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ROOT, Schema, Shape, Slot
 
 _Notation = TypeVar("_Notation", bound=Notation, covariant=True)
 
-START = "root"
-SPACE = Rule("space")
+SPACE = Nonterminal("space")
 GAP = (" ", SPACE)
+COMMA = (SPACE, ",", SPACE)
 DIGIT = Characters("0-9")
 
 
-def _string(mark: str) -> Pattern:
+def _string(mark: str) -> Expression:
     escape = either(
         Characters(r"""\\/"'bfnrt""" if mark == "'" else r'\\/"bfnrt'), ("u", *[Characters("0-9a-fA-F")] * 4)
     )
@@ -40,66 +41,70 @@ def _string(mark: str) -> Pattern:
 
 
 class Syntax(ABC, Generic[_Notation]):
-    """The grammar of the texts of a schema's terms. No rule starts with itself, directly or through others."""
+    """The grammar of the texts of a schema's terms, with a rule for each slot and each shape.
+
+    No rule is left-recursive, because GBNF does not allow that.
+    """
 
     quotes: ClassVar[str] = '"'
-    variable: ClassVar[Pattern] = NOTHING
-    integer: ClassVar[Pattern] = some(DIGIT)
+    variable: ClassVar[Expression] = NOTHING
+    integer: ClassVar[Expression] = some(DIGIT)
 
     def __init__(self, notation: _Notation, schema: Schema, members: Mapping[Term, list[Term]]) -> None:
         self.notation, self.schema, self.members = notation, schema, members
         self.tokens: set[str] = set()  # the rules that a lexer should match
-        self._rules: dict[Hashable, Rule] = {}
+        self._rules: dict[Hashable, Nonterminal] = {}
         self._uses = Counter([START, SPACE.name, "start"])
-        self._unmade: deque[tuple[str, Callable[[], Pattern]]] = deque()
+        self._unmade: deque[tuple[str, Callable[[], Expression]]] = deque()
 
-    def rules(self) -> dict[str, Pattern]:
+    def rules(self) -> dict[str, Expression]:
         """The rules that can take part in a text, from START down."""
-        # Recursion keeps llguidance from fusing small rules into tokens, among which its lexer would choose wrongly.
+        # SPACE is recursive, or llguidance would fuse small rules into tokens, and its lexer would choose wrongly.
         rules = {START: self.meaning(), SPACE.name: optional(*GAP)}
         while self._unmade:
             name, make = self._unmade.popleft()
             rules[name] = make()
-        live: dict[str, Pattern] = {}
+        live: dict[str, Expression] = {}
         while found := [name for name in rules if name not in live and pruned(rules[name], live) != NOTHING]:
             for name in found:  # a rule of one word, or of another rule, is written where it is used
-                is_short = isinstance(rules[name], str | Rule) and name != START
-                live[name] = pruned(rules[name], live) if is_short else Rule(name)
-        kept, wanted = dict[str, Pattern](), deque([START] * (START in live))
+                is_short = isinstance(rules[name], str | Nonterminal) and name != START
+                live[name] = pruned(rules[name], live) if is_short else Nonterminal(name)
+        kept, wanted = dict[str, Expression](), deque([START] * (START in live))
         while wanted:
             if (name := wanted.popleft()) not in kept:
                 kept[name] = pruned(rules[name], live)
                 wanted += rules_in(kept[name])
         return kept
 
-    def meaning(self) -> Pattern:
+    def meaning(self) -> Expression:
         return self.at(ROOT)
 
     @abstractmethod
-    def shape(self, shape: Shape) -> Pattern:
+    def shape(self, shape: Shape) -> Expression:
         """The texts of the terms of a shape."""
 
-    def rule(self, key: Hashable, title: str, make: Callable[[], Pattern]) -> Rule:
+    def rule(self, key: Hashable, title: str, make: Callable[[], Expression]) -> Nonterminal:
         """The one rule for a key. It is made later, so that rules can refer to each other."""
         if key not in self._rules:
             name = "-".join(re.findall("[a-z]+", title.lower()))[:30].strip("-") or "symbol"
             self._uses[name] += 1
-            self._rules[key] = Rule(name + (f"-{self._uses[name]}" if self._uses[name] > 1 else ""))
+            self._rules[key] = Nonterminal(name + (f"-{self._uses[name]}" if self._uses[name] > 1 else ""))
             self._unmade.append((self._rules[key].name, make))
         return self._rules[key]
 
-    def token(self, title: str, pattern: Pattern) -> Rule:
-        rule = self.rule(title, title, lambda: pattern)
+    def token(self, title: str, expression: Expression) -> Nonterminal:
+        rule = self.rule(title, title, lambda: expression)
         self.tokens.add(rule.name)
         return rule
 
     def shapes(self, slot: Slot) -> list[Shape]:
         return list(self.schema.shapes.get(slot, ()))
 
-    def at(self, slot: Slot) -> Pattern:
+    def at(self, slot: Slot) -> Expression:
+        """The texts of whatever may stand in the slot."""
         return self.any_of(self.shapes(slot), slot)
 
-    def any_of(self, shapes: Iterable[Shape], slot: Slot) -> Pattern:
+    def any_of(self, shapes: Iterable[Shape], slot: Slot) -> Expression:
         options = [self.of(shape) for shape in shapes]
         if len(options) < 2:
             return either(*options)
@@ -107,25 +112,26 @@ class Syntax(ABC, Generic[_Notation]):
             frozenset(options), f"in {title_of(slot.head)}" if slot.head else "meaning", partial(either, *options)
         )
 
-    def of(self, shape: Shape) -> Rule:
+    def of(self, shape: Shape) -> Nonterminal:
+        """The rule for a shape."""
         return self.rule(shape, title_of(shape.head) if shape.arity else "leaf", partial(self.shape, shape))
 
-    def listed(self, shape: Shape, comma: Pattern) -> Pattern:
+    def listed(self, shape: Shape, comma: Expression) -> Expression:
         """The members of a bag or sequence."""
         return separated(self.at(shape.slots[0]), comma) if shape.arity else ()
 
-    def arguments(self, shape: Shape, comma: Pattern) -> Pattern:
+    def arguments(self, shape: Shape, comma: Expression) -> Expression:
         """The arguments in turn, or any number of them where their order is free."""
         if shape.arity != 1:
             return joined([self.at(slot) for slot in shape.slots], comma)
         return self.spread(shape.slots[0], comma)
 
-    def spread(self, slot: Slot, comma: Pattern) -> Pattern:
+    def spread(self, slot: Slot, comma: Expression) -> Expression:
         """What stands in the slot, with a bag of arguments as a list."""
         bags = [shape for shape in self.shapes(slot) if is_bag(shape, ARGUMENTS)]
         return either(self.at(slot), *(self.listed(bag, comma) for bag in bags))
 
-    def symbol(self, head: Term) -> Pattern:
+    def symbol(self, head: Term) -> Expression:
         """Any symbol of the head's class."""
         if head is ANY_TEXT:
             return self.token("string", either(*map(_string, self.quotes)))
@@ -137,7 +143,7 @@ class Syntax(ABC, Generic[_Notation]):
         spellings = either(*(text for member in self.members.get(head, [head]) for text in self.spellings(member)))
         return self.rule(head, f"like {head.label}", lambda: spellings) if head in self.members else spellings
 
-    def spellings(self, symbol: Term) -> list[Pattern]:
+    def spellings(self, symbol: Term) -> list[Expression]:
         if symbol.kind is Kind.STRING:
             return [*(quote(symbol.label, mark) for mark in self.quotes), json.dumps(symbol.label)]
         return [symbol.label] if symbol.kind is Kind.CONSTANT else []
@@ -154,17 +160,14 @@ def is_bag(shape: Shape, operator: str) -> bool:
     return shape.head.kind is Kind.BAG and shape.head.label == operator
 
 
-def spaced(*items: Pattern) -> Pattern:
+def spaced(*items: Expression) -> Expression:
     """The items in turn, with or without spaces between them."""
     return joined(items, SPACE)
 
 
-def joined(items: Iterable[Pattern], between: Pattern) -> Pattern:
+def joined(items: Iterable[Expression], between: Expression) -> Expression:
     return tuple(part for item in items for part in (between, item))[1:]
 
 
-def separated(item: Pattern, between: Pattern) -> Pattern:
+def separated(item: Expression, between: Expression) -> Expression:
     return item, many(between, item)
-
-
-COMMA = (SPACE, ",", SPACE)
