@@ -32,10 +32,12 @@ MAX_TREE_STEPS = 2_000_000
 class Budget:
     """The steps that one piece of work may take. Counting steps, unlike seconds, gives the same result everywhere."""
 
+    error: type[Exception] = LimitError
+
     def __init__(self, steps: float, excuse: str) -> None:
         self.limit, self.spent, self.excuse = steps, 0, excuse
 
     def spend(self, steps: int = 1) -> None:
         self.spent += steps
         if self.spent > self.limit:
-            raise LimitError(self.excuse)
+            raise self.error(self.excuse)

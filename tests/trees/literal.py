@@ -6,9 +6,8 @@ from math import prod
 
 from semgram import trees
 from semgram.terms import Kind
-from semgram.trees.learning.pieces import Environment, environments_of, stubs_of
-from semgram.trees.rules import RuleSet, Skeleton, TreeRule, slot, slots_of
-from semgram.trees.tree import Phrase, copies, node, subtrees
+from semgram.trees.pieces import Environment, environments_of, stubs_of
+from semgram.trees.rules import Phrase, RuleSet, Skeleton, TreeRule, copies, node, slot, slots_of, subtrees
 
 P, Q, K, RANKS = 2, 2, 2, (0, 1)
 SLOT = slot(0)

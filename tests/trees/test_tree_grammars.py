@@ -9,8 +9,8 @@ from tree_helpers import MEANINGS, PERFECT, SENTENCES, all_trees, grammar, gramm
 
 import semgram
 from semgram import trees
+from semgram.trees.rules import Phrase, size
 from semgram.trees.text import write_phrase
-from semgram.trees.tree import Phrase, size
 
 SMALL_TREES = all_trees([("a", 0), ("b", 1), ("c", 2)], 6)
 
@@ -95,8 +95,7 @@ def test_threads_and_copies_give_the_same_answers():
 
 
 def test_work_past_the_limit_is_refused_and_the_grammar_stays_usable(monkeypatch):
-    monkeypatch.setattr("semgram.trees.membership.MAX_TREE_STEPS", 500)
-    monkeypatch.setattr("semgram.trees.listing.MAX_TREE_STEPS", 500)
+    monkeypatch.setattr("semgram.trees.language.MAX_TREE_STEPS", 500)
     with pytest.raises(semgram.LimitError, match="500 steps"):
         list(trees.load(MEANINGS).members(99))
     perfect = trees.load(PERFECT)
@@ -111,7 +110,7 @@ def test_the_notebook_display_keeps_text_as_text():
 
 
 def test_listing_a_copying_grammar_skips_stubs_that_cannot_fit(monkeypatch):
-    monkeypatch.setattr("semgram.trees.listing.MAX_TREE_STEPS", 5000)
+    monkeypatch.setattr("semgram.trees.language.MAX_TREE_STEPS", 5000)
     twins = grammar("I -> D(W)", "D(x1) -> f(x1, x1)", "W -> a(W) | b(W) | e")
     assert len(list(twins.members(21))) == 2**10 - 1
 

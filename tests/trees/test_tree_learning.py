@@ -9,7 +9,7 @@ from tree_helpers import EXAMPLES, MEANINGS, PERFECT, SENTENCES, both_approaches
 
 import semgram
 from semgram import trees
-from semgram.trees.tree import copies
+from semgram.trees.rules import copies
 
 approaches = pytest.mark.parametrize("approach", both_approaches)
 
@@ -33,6 +33,7 @@ TARGETS = {
 }
 
 
+@pytest.mark.slow
 @approaches
 @pytest.mark.parametrize("name", TARGETS)
 def test_a_target_is_identified_and_stays_so(name, approach):
@@ -45,6 +46,7 @@ def test_a_target_is_identified_and_stays_so(name, approach):
         assert learner.add(member).rules == learned.rules
 
 
+@pytest.mark.slow
 @approaches
 @pytest.mark.parametrize(("file", "most_queries"), [(PERFECT, 500), (MEANINGS, 3000), (SENTENCES, 3000)])
 def test_a_few_examples_and_few_queries_suffice(file, most_queries, approach):
@@ -53,6 +55,7 @@ def test_a_few_examples_and_few_queries_suffice(file, most_queries, approach):
     assert learner.queries <= most_queries
 
 
+@pytest.mark.slow
 @approaches
 @pytest.mark.parametrize(("file", "r"), [(PERFECT, 1), (MEANINGS, 2), (SENTENCES, 2)])
 def test_one_example_at_a_time_within_given_bounds(file, r, approach):
@@ -78,6 +81,7 @@ def test_one_large_example_is_cut_down():
     assert language(trees.learn([example], target), 8) == language(target, 8)
 
 
+@pytest.mark.slow
 def test_a_rule_may_be_as_large_as_the_smallest_example():
     target = grammar("I -> select(C, from(t), where(eq(col(id), V)), limit(n, m))", "C -> all | key", "V -> z | s(V)")
     assert language(trees.learn(target.members(15), target), 25) == language(target, 25)
@@ -94,7 +98,7 @@ def is_prime(tree):
 
 
 def test_a_language_outside_the_class_ends_unfinished(monkeypatch):
-    monkeypatch.setattr("semgram.trees.learning.learner._STEPS_BEYOND_EXAMPLES", 20_000)
+    monkeypatch.setattr("semgram.trees.learner._STEPS_BEYOND_EXAMPLES", 20_000)
     examples = ["s(" * count + "z" + ")" * count for count in (2, 3, 5, 7)]
     learned = trees.learn(examples, is_prime)
     assert all(example in learned for example in examples) and all(map(is_prime, learned.members(30)))
@@ -102,7 +106,7 @@ def test_a_language_outside_the_class_ends_unfinished(monkeypatch):
 
 
 def test_bounds_that_are_too_tight_end_with_an_unfinished_grammar(monkeypatch):
-    monkeypatch.setattr("semgram.trees.learning.learner.MAX_LEARNING_STEPS", 300)
+    monkeypatch.setattr("semgram.trees.learner.MAX_LEARNING_STEPS", 300)
     target = trees.load(MEANINGS)
     learned = trees.learn(target.members(7), target, r=0)
     assert "300 steps" in learned.unfinished
@@ -120,3 +124,8 @@ def test_learning_is_repeatable():
     command = [sys.executable, "-c", script, SENTENCES.with_suffix(".txt"), SENTENCES]
     first, second = (subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert first == second and b"himself" in first
+
+
+def test_loading_a_grammar_does_not_import_the_learners():
+    script = "import sys, semgram; semgram.load(sys.argv[1]); sys.exit('semgram.trees.learner' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script, SENTENCES]).returncode == 0

@@ -6,7 +6,7 @@ from helpers import ROOT
 from hypothesis import strategies as st
 
 from semgram import trees
-from semgram.trees.tree import size
+from semgram.trees.rules import size
 
 EXAMPLES = ROOT / "examples" / "trees"
 PERFECT, MEANINGS, SENTENCES = (EXAMPLES / f"{name}.grammar" for name in ("perfect", "meanings", "sentences"))

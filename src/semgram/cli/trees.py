@@ -15,8 +15,7 @@ from semgram.data.files import check_output
 from semgram.display.width import visible
 from semgram.errors import OracleError, Place, SemgramError
 from semgram.limits import MAX_PAIR_WORDS
-from semgram.trees.learning.command import TIMEOUT
-from semgram.trees.learning.oracle import read_answer
+from semgram.trees.oracle import TIMEOUT, read_answer
 
 _SECONDS = click.FloatRange(0, 10**6, min_open=True)
 
@@ -104,7 +103,7 @@ def learn(
     check_output(output, inputs)
     if answers and Path(answers).resolve() == Path(output).resolve():
         raise SemgramError("the output would overwrite the answers; choose another name", Place(output))
-    # A person's answers are too dear to lose, so they are kept until the grammar is finished.
+    # A person's answers take long to give again, so they are kept until the grammar is finished.
     draft = Path(f"{output}.answers") if ask and not answers and _is_file_name(output) else None
     if draft:
         tell(

@@ -16,7 +16,7 @@ from semgram.errors import LimitError, Place, ReadError, located
 from semgram.limits import MAX_PAIR_WORDS, MAX_RULE_DEPTH, MAX_TREE_RANK, MAX_TREE_RULES
 from semgram.notations.base import STRING, Scanner, quote
 from semgram.terms import Kind, Term, variable
-from semgram.trees.rules import Pattern, RuleSet, Skeleton, TreeRule, slot, slots_of
+from semgram.trees.rules import RuleSet, Skeleton, TreeRule, WordPattern, copies, slot, slots_of
 from semgram.trees.text import (
     BACKQUOTED,
     is_variable,
@@ -27,7 +27,6 @@ from semgram.trees.text import (
     write_symbol,
     write_tree,
 )
-from semgram.trees.tree import copies
 
 VERSION = 1
 _HEADER = re.compile(r"semgram tree grammar (\d+)")
@@ -37,7 +36,6 @@ _FIRST_RULE = re.compile(r"[^\s()]+\s*(\([^()]*\)\s*)?->(?!.*=>.*\{)")
 _is_word = re.compile(_WORD).fullmatch
 _is_backquoted = re.compile(BACKQUOTED).fullmatch
 _is_name = re.compile(r"(?!x[0-9]+$)[^\W\d][\w'.-]*").fullmatch
-_ENDS = ("|", "")  # of a right side
 _log = logging.getLogger(__name__)
 
 
@@ -84,7 +82,7 @@ def rule_sides(rule: TreeRule, names: Collection[str] = ()) -> tuple[str, str]:
 
 def read_rules(text: str, file: str = "") -> RuleSet:
     """The grammar in a file's text. A hand-written one needs no header and no `end`."""
-    reader = _Reader()
+    reader = _RuleReader()
     lines = [(Place(file, number), line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if lines and (header := _HEADER.fullmatch(lines[0][1].strip())):
         if header[1] != str(VERSION):
@@ -98,7 +96,7 @@ def read_rules(text: str, file: str = "") -> RuleSet:
     for place, line in lines:
         with located(place):
             scanner = scanner_of(_TOKEN, line)
-            if scanner.tokens[-2].startswith("#"):
+            if scanner.tokens[-2].startswith("#"):  # a comment ends the line
                 scanner.tokens[-2] = ""
                 scanner.token = scanner.tokens[0]
             if head := reader.statement(scanner, place):
@@ -118,7 +116,7 @@ def read_rules(text: str, file: str = "") -> RuleSet:
     return RuleSet(tuple(reader.starts), tuple(dict.fromkeys(reader.rules)), reader.unfinished)
 
 
-class _Reader:
+class _RuleReader:
     def __init__(self) -> None:
         self.starts: dict[str, Place] = {}
         self.ranks: dict[str, int] = {}
@@ -175,7 +173,7 @@ class _Reader:
     def _right_side(self, head: str, scanner: Scanner) -> TreeRule:
         """right_side := (WORD+ ";")? tree"""
         end = scanner.position
-        while scanner.tokens[end] not in (*_ENDS, ";", "("):
+        while scanner.tokens[end] not in ("|", "", ";", "("):
             end += 1
         tokens: list[str] = []
         if scanner.tokens[end] == ";":
@@ -210,16 +208,16 @@ class _Reader:
     def _is_nonterminal(self, token: str) -> bool:
         return token.partition("@")[0] in self.ranks
 
-    def _pattern(self, tokens: list[str], labels: list[str]) -> Pattern:
+    def _pattern(self, tokens: list[str], labels: list[str]) -> WordPattern:
         """The first V among the words is the first V of the tree, and so on; V@1 and V@2 are told apart."""
         if len(tokens) > MAX_PAIR_WORDS:
             raise LimitError(f"a right side has more than {MAX_PAIR_WORDS} words")
-        spoken, meant = Counter(filter(self._is_nonterminal, tokens)), Counter(labels)
-        for label in (spoken - meant) | (meant - spoken):
+        in_words, in_tree = Counter(filter(self._is_nonterminal, tokens)), Counter(labels)
+        for label in (in_words - in_tree) | (in_tree - in_words):
             raise ReadError(f"{label} must stand as often among the words as in the tree")
         unused, pattern = list(labels), list[str | int]()
         for token in tokens:
-            if token in meant:
+            if token in in_tree:
                 pattern.append(number := unused.index(token))
                 unused[number] = ""
             elif (word := unquoted(token) if token[0] == "`" else token).split() == [word]:

@@ -9,8 +9,7 @@ from semgram.grammar.categories import LEFT, RIGHT, Category, Slash
 from semgram.grammar.lexicon import IDENTITY, Entry, Lexicon, Rule, Start
 from semgram.notations.call import Call
 from semgram.terms import Kind, Term, lambda_, variable
-from semgram.trees.rules import RuleSet, TreeRule
-from semgram.trees.tree import node
+from semgram.trees.rules import RuleSet, TreeRule, node
 
 
 def to_lexicon(grammar: RuleSet) -> Lexicon:
@@ -18,7 +17,7 @@ def to_lexicon(grammar: RuleSet) -> Lexicon:
         raise SemgramError("this grammar derives trees without sentences; use it with 'semgram trees'")
     categories = _categories(grammar)
     lexicon = Lexicon(starts=[Start(categories[name]) for name in grammar.starts], notation=Call())
-    markers: dict[str, str] = {}  # the category of each later run of words, which means nothing
+    markers: dict[str, str] = {}  # each later run of words has a category of its own, and the identity as meaning
     for rule in grammar.rules:
         parts = _parts(rule)
         anchor = next((at for at, part in enumerate(parts) if isinstance(part, str)), 0)

@@ -9,12 +9,12 @@ from semgram.errors import LimitError, Place, ReadError, located
 from semgram.limits import MAX_MEANING_CHARACTERS, MAX_PAIR_WORDS, MAX_TREE_DEPTH
 from semgram.notations.base import STRING, Scanner, atom, quote, unquote
 from semgram.terms import Kind, Term, constant, string
-from semgram.trees.tree import Phrase, Words, node
+from semgram.trees.rules import Phrase, Words, node
 
 BACKQUOTED = r"`(?:[^`\\]|\\.)*`"
 _WORD = r"""[^\s(),"'`][^\s(),"`]*"""
 _TOKEN = re.compile(rf"{STRING}|{BACKQUOTED}|{_WORD}|[\"'`].*|\S")
-_QUOTED = 200  # characters
+_LONGEST_QUOTATION = 200  # characters of a phrase that a message shows
 _is_word = re.compile(_WORD).fullmatch
 is_variable = re.compile(r"x[1-9][0-9]*").fullmatch
 _is_quoted = re.compile(rf"{STRING}|{BACKQUOTED}").fullmatch
@@ -64,8 +64,8 @@ def unquoted(token: str) -> str:
     return _composed(text)
 
 
-def named(symbol: str) -> Term:
-    """The symbol that is written so, or else the constant of that name."""
+def symbol_named(symbol: str) -> Term:
+    """The symbol that the text spells. Text that would need backquotes is taken as the name of a constant."""
     _check_line(symbol)
     return read_tree(symbol) if _is_word(symbol) or _is_quoted(symbol) else constant(_composed(symbol))
 
@@ -145,4 +145,4 @@ def describe(phrase: Phrase) -> str:
 
 
 def shortened(line: str) -> str:
-    return line[:_QUOTED].replace("\t", " ; ") + "..." * (len(line) > _QUOTED)
+    return line[:_LONGEST_QUOTATION].replace("\t", " ; ") + "..." * (len(line) > _LONGEST_QUOTATION)

@@ -2,7 +2,8 @@
 
     Love(Adam, Eve)   =   y(Eve)  ⊙  Love(Adam, x1)   =   Love(y, Eve)  ⊙  Adam   =   ...
 
-In a pair, a stub also has a run of the words, and its environment has those before and after.
+In a pair, a stub also has a run of the words, and its environment has those before and after. A "piece" is either half.
+As text, pieces are written as in the paper, and a terminal that is named y or x1 takes backquotes.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,11 @@ from functools import lru_cache
 from itertools import permutations, product
 from typing import NamedTuple, Self
 
-from semgram.terms import Term, hole, variable
-from semgram.trees.tree import Phrase, Words, node, replaced, size, substitute, substrings, subtrees
+from semgram.errors import ReadError
+from semgram.notations.base import Scanner, quote
+from semgram.terms import Kind, Term, hole, variable
+from semgram.trees.rules import Phrase, Words, copies, node, replaced, size, substitute, substrings, subtrees
+from semgram.trees.text import is_variable, read_tree, scan_symbol, write_symbol, write_tree
 
 ANY_WEIGHT = 1 << 62
 HOLE = hole("y")
@@ -125,3 +129,36 @@ def _disjoint(tree: Term, count: int) -> list[tuple[Term, ...]]:
                 found[length] += [old + new for old, new in product(found[length - taken], _disjoint(child, taken))]
             found[length] = list(dict.fromkeys(found[length]))
     return found[count]
+
+
+def write_stub(stub: Term) -> str:
+    def symbol(leaf: Term) -> str:
+        is_reserved = leaf.kind is Kind.CONSTANT and (leaf.label == HOLE.label or is_variable(leaf.label))
+        return quote(leaf.label, "`") if is_reserved else HOLE.label if leaf is HOLE else write_symbol(leaf)
+
+    return write_tree(stub, symbol)
+
+
+def write_environment(environment: Environment) -> str:
+    return write_stub(substitute(environment.context, (node(HOLE, environment.arguments),)))
+
+
+def read_stub(text: str, rank: int) -> Term:
+    variables = {f"x{number + 1}": variable(number) for number in range(rank)}
+
+    def symbol(scanner: Scanner) -> Term:
+        if is_variable(scanner.token) and scanner.token not in variables:
+            raise ReadError(f"the hole has no argument for {scanner.token}", scanner.place())
+        return variables[scanner.take()] if scanner.token in variables else scan_symbol(scanner)
+
+    stub = read_tree(text, symbol)
+    if (missing := [*copies(stub), 0].index(0)) < rank:
+        raise ReadError(f"the stub lacks x{missing + 1}")
+    return stub
+
+
+def read_environment(text: str) -> Environment:
+    tree = read_tree(text, lambda scanner: HOLE if scanner.accept(HOLE.label) else scan_symbol(scanner))
+    if (environment := Environment.around_hole(tree)) is None:
+        raise ReadError("an environment has one or more holes y, all with the same arguments")
+    return environment

@@ -12,24 +12,22 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from semgram.terms import Term, variable
-from semgram.trees.learning.alignment import Alignment
-from semgram.trees.learning.budget import Budget
-from semgram.trees.learning.concepts import START, Concept, Piece
-from semgram.trees.learning.stages import Stage
-from semgram.trees.rules import Pattern, Skeleton, slot
-from semgram.trees.tree import Phrase, Words, node, substrings, subtrees, symbols, weight
+from semgram.trees.concepts import START, Concept, Piece
+from semgram.trees.oracle import OracleBudget
+from semgram.trees.rules import Phrase, Skeleton, WordPattern, Words, node, slot, substrings, subtrees, symbols, weight
+from semgram.trees.stages import Cooccurrence, SearchStage
 
 Trees = tuple[Term, ...]
-Identity = tuple[tuple[Piece, ...], Skeleton, tuple[tuple[Piece, ...], ...]]
+RuleIdentity = tuple[tuple[Piece, ...], Skeleton, tuple[tuple[Piece, ...], ...]]
 
 # A skeleton's tree in prefix order: None is a variable, a number is a slot of that rank, else a symbol and its rank.
-_Shape = tuple[None | int | tuple[Term, int], ...]
+_Prefix = tuple[None | int | tuple[Term, int], ...]
 
 _JOINS_PER_STEP = 4
 
 
-class Candidate(NamedTuple):
-    """A rule over concepts."""
+class CandidateRule(NamedTuple):
+    """A rule whose nonterminals are concepts, and have no names yet."""
 
     head: Concept
     skeleton: Skeleton
@@ -37,61 +35,63 @@ class Candidate(NamedTuple):
 
     @property
     def cost(self) -> int:
-        """Its slots, and its terminals or its words if those are more."""
+        """The number of terminals and slots in the tree, or of words and slots in the sentence if that is more."""
         return max(weight(self.skeleton.tree), len(self.skeleton.words))
 
-    def identity(self) -> Identity:
-        """What stays the same when the concepts get more tests."""
+    def identity(self) -> RuleIdentity:
+        """A key for the rule that stays the same when its concepts get more tests."""
         return self.head.generators, self.skeleton, tuple([child.generators for child in self.children])
 
 
-class Edge(NamedTuple):
-    """A use of a rule. The numbers are those of entries: an item with one of its nonterminals."""
+class RuleEdge(NamedTuple):
+    """A use of a rule, as an edge of a hypergraph. A vertex is the number of an item with one of its nonterminals."""
 
-    entry: int
+    vertex: int
     rule: int
     children: tuple[int, ...]
 
 
-class _Item:
+class _StubItem:
     def __init__(self, words: Words, arguments: Trees) -> None:
         self.words, self.arguments = words, arguments
-        self.entries: dict[Concept, int] = {}
+        self.vertices: dict[Concept, int] = {}
 
 
 class _Cut(NamedTuple):
-    shape: _Shape
+    """One way to write a subtree as the tree of a right side, before its variables are named."""
+
+    prefix: _Prefix
     leaves: Trees  # what each variable stands for
-    slots: tuple[_Item, ...]
+    slots: tuple[_StubItem, ...]
     cost: int
 
 
-class Chart:
+class RuleChart:
     def __init__(
         self,
         concepts: Iterable[Concept],
-        stage: Stage,
-        alignment: Alignment,
-        struck: Container[Identity],
-        budget: Budget,
+        stage: SearchStage,
+        cooccurrence: Cooccurrence,
+        struck: Container[RuleIdentity],
+        budget: OracleBudget,
     ) -> None:
-        self.stage, self.alignment, self.struck = stage, alignment, struck
+        self.stage, self.cooccurrence, self.struck = stage, cooccurrence, struck
         self.ask, self.spend = budget.ask, budget.spend
         self.by_rank: list[list[Concept]] = [[START], *([] for _ in range(stage.r))]
         for concept in concepts:
             self.by_rank[concept.rank].append(concept)
-        self.rules: list[Candidate] = []
-        self.edges: list[Edge] = []
-        self.entry_count = 0
-        self._cells: dict[Phrase, dict[Trees, _Item]] = {}
+        self.rules: list[CandidateRule] = []
+        self.edges: list[RuleEdge] = []
+        self.vertex_count = 0
+        self._cells: dict[Phrase, dict[Trees, _StubItem]] = {}
         self._goals: dict[Phrase, int] = {}
         self._cuts: dict[Phrase, dict[int, list[_Cut]]] = defaultdict(dict)  # by the cost allowed
-        self._items: dict[Phrase, list[_Item]] = {}
+        self._items: dict[Phrase, list[_StubItem]] = {}
         self._heads: dict[tuple[Skeleton, tuple[Concept, ...]], list[tuple[Concept, int]]] = {}
         self._accepting: dict[Phrase, list[Concept]] = {}
 
     def goal(self, example: Phrase) -> int | None:
-        """The entry for the start symbol at the example, if the rules derive it."""
+        """The vertex for the start symbol at the example, if the rules derive it."""
         spans = dict.fromkeys(example.words[start:end] for start, end in substrings(example.words))
         for subtree in subtrees(example.tree):
             for words in spans:
@@ -101,38 +101,38 @@ class Chart:
 
     def _fill(self, cell: Phrase) -> None:
         items = self._cells[cell] = {}
-        if self.alignment.groups(cell.words) & ~self.alignment.groups(symbols(cell.tree)):
+        if self.cooccurrence.groups(cell.words) & ~self.cooccurrence.groups(symbols(cell.tree)):
             return
-        sides: dict[tuple[_Shape, tuple[_Item, ...]], list[tuple[Skeleton, Trees]]] = {}
-        tried: set[tuple[_Shape, tuple[int, ...]]] = set()
+        sides: dict[tuple[_Prefix, tuple[_StubItem, ...]], list[tuple[Skeleton, Trees]]] = {}
+        tried: set[tuple[_Prefix, tuple[int, ...]]] = set()
         count = -1
-        while count < (count := sum(len(item.entries) for item in items.values())):  # a slot may be at this cell
+        while count < (count := sum(len(item.vertices) for item in items.values())):  # a slot may be at this cell
             self._cuts[cell].clear()
             self._items.pop(cell, None)
             for cut in self._cuts_of(cell, self.stage.cost + self.stage.extra):
                 self.spend()
-                if (cut.shape, cut.slots) not in sides:
-                    sides[cut.shape, cut.slots] = list(self._right_sides(cell.words, cut))
-                if not (found := sides[cut.shape, cut.slots]):
+                if (cut.prefix, cut.slots) not in sides:
+                    sides[cut.prefix, cut.slots] = list(self._right_sides(cell.words, cut))
+                if not (found := sides[cut.prefix, cut.slots]):
                     continue
-                for choice in product(*[list(item.entries.items()) for item in cut.slots]):
+                for choice in product(*[list(item.vertices.items()) for item in cut.slots]):
                     concepts, children = zip(*choice, strict=True) if choice else ((), ())
-                    if (cut.shape, children) not in tried:
-                        tried.add((cut.shape, children))
+                    if (cut.prefix, children) not in tried:
+                        tried.add((cut.prefix, children))
                         for skeleton, arguments in found:
                             for head, rule in self._rules_for(skeleton, concepts):
                                 self.spend()
-                                self.edges.append(Edge(self._entry(cell, arguments, head), rule, children))
+                                self.edges.append(RuleEdge(self._vertex(cell, arguments, head), rule, children))
 
-    def _entry(self, cell: Phrase, arguments: Trees, concept: Concept) -> int:
+    def _vertex(self, cell: Phrase, arguments: Trees, concept: Concept) -> int:
         if concept is START:
-            entry = self._goals.setdefault(cell, self.entry_count)
+            vertex = self._goals.setdefault(cell, self.vertex_count)
         else:
             if arguments not in (items := self._cells[cell]):
-                items[arguments] = _Item(cell.words, arguments)
-            entry = items[arguments].entries.setdefault(concept, self.entry_count)
-        self.entry_count += entry == self.entry_count
-        return entry
+                items[arguments] = _StubItem(cell.words, arguments)
+            vertex = items[arguments].vertices.setdefault(concept, self.vertex_count)
+        self.vertex_count += vertex == self.vertex_count
+        return vertex
 
     def _cuts_of(self, cell: Phrase, room: int) -> list[_Cut]:
         """Each way to write the cell's tree at a cost of at most `room`, with slots for some of its words."""
@@ -140,7 +140,7 @@ class Chart:
         if room not in known:
             cuts = [_Cut((None,), (tree,), (), 0)]
             if room:
-                if not self.alignment.groups([tree.head]) & ~self.alignment.groups(words):
+                if not self.cooccurrence.groups([tree.head]) & ~self.cooccurrence.groups(words):
                     terminal = _Cut(((tree.head, len(tree.arguments)),), (), (), 1)
                     cuts += self._extended(terminal, words, tree.arguments, room)
                 known[room] = cuts
@@ -149,7 +149,7 @@ class Chart:
             known[room] = cuts
         return known[room]
 
-    def _items_within(self, cell: Phrase) -> list[_Item]:
+    def _items_within(self, cell: Phrase) -> list[_StubItem]:
         if cell not in self._items:
             spans = dict.fromkeys(cell.words[start:end] for start, end in substrings(cell.words))
             self._items[cell] = [item for words in spans for item in self._cells[Phrase(words, cell.tree)].values()]
@@ -161,8 +161,8 @@ class Chart:
             options = {cost: self._cuts_of(Phrase(words, child), room - cost) for cost in {cut.cost for cut in cuts}}
             self.spend(1 + sum([len(options[cut.cost]) for cut in cuts]) // _JOINS_PER_STEP)
             cuts = [
-                _Cut(shape + more.shape, leaves + more.leaves, slots + more.slots, cost + more.cost)
-                for shape, leaves, slots, cost in cuts
+                _Cut(prefix + more.prefix, leaves + more.leaves, slots + more.slots, cost + more.cost)
+                for prefix, leaves, slots, cost in cuts
                 for more in options[cost]
                 if len(slots) + len(more.slots) <= q
                 and (cost + more.cost <= most or not (leaves or more.leaves))
@@ -179,13 +179,13 @@ class Chart:
         if length > self.stage.cost + (0 if cut.leaves else self.stage.extra):
             return
         alike = tuple([cut.leaves.index(leaf) for leaf in cut.leaves])
-        groups = self.alignment.groups([part[0] for part in cut.shape if isinstance(part, tuple)])
+        groups = self.cooccurrence.groups([part[0] for part in cut.prefix if isinstance(part, tuple)])
         for pattern in _fit(words, spans) if words else [()]:
-            if self.alignment.groups(pattern) != groups:
+            if self.cooccurrence.groups(pattern) != groups:
                 continue
             for names, firsts in _namings(alike, self.stage.p, self.stage.r):
                 arguments = tuple([cut.leaves[first] for first in firsts])
-                yield Skeleton(pattern, _tree(cut.shape, names)), arguments
+                yield Skeleton(pattern, _tree(cut.prefix, names)), arguments
 
     def _rules_for(self, skeleton: Skeleton, children: tuple[Concept, ...]) -> list[tuple[Concept, int]]:
         """The nonterminals whose environments accept all that the right side makes of its children's stubs."""
@@ -200,7 +200,7 @@ class Chart:
                     break
             found = self._heads[skeleton, children] = []
             for head in heads or ():
-                if (rule := Candidate(head, skeleton, children)).identity() not in self.struck:
+                if (rule := CandidateRule(head, skeleton, children)).identity() not in self.struck:
                     found.append((head, len(self.rules)))
                     self.rules.append(rule)
         return found
@@ -210,9 +210,9 @@ class Chart:
 
 
 @lru_cache(maxsize=1 << 16)
-def _fit(words: Words, spans: tuple[Words, ...]) -> list[Pattern]:
+def _fit(words: Words, spans: tuple[Words, ...]) -> list[WordPattern]:
     """Each way to write the words with the number of each span in place of that span."""
-    patterns: list[Pattern] = [words]
+    patterns: list[WordPattern] = [words]
     for number, span in enumerate(spans):
         patterns = [
             (*pattern[:start], number, *pattern[start + len(span) :])
@@ -242,8 +242,8 @@ def _namings(alike: tuple[int, ...], copies: int, most: int) -> list[tuple[tuple
 
 
 @lru_cache(maxsize=1 << 16)
-def _tree(shape: _Shape, names: tuple[int, ...]) -> Term:
-    parts, variables, slots = iter(shape), iter(names), iter(range(len(shape)))
+def _tree(prefix: _Prefix, names: tuple[int, ...]) -> Term:
+    parts, variables, slots = iter(prefix), iter(names), iter(range(len(prefix)))
 
     def build() -> Term:
         if (part := next(parts)) is None:

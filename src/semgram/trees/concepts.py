@@ -1,8 +1,14 @@
-"""The nonterminals: sets of stubs and of environments that accept each other.
+"""The nonterminals. Each is a concept: a set of stubs and a set of environments that all accept each other.
 
-A table says which light stubs of the examples fit which of their environments. The primal learner names a
-nonterminal by up to k stubs, its generators, and tests its rules in the environments that accept them all. The dual
-learner reads the same table with the two roles swapped.
+An observation table records which small stubs of the examples the oracle accepts in which of their environments:
+
+                      y(Adam)   Love(y(Adam), Eve)
+    Love(x1, Eve)       yes            no
+    Love(x1, x1)        yes            no
+    x1                  no             yes
+
+The primal learner names a nonterminal by up to k stubs, its generators. Its tests are the environments that accept them
+all, which are the intersection, or meet, of their rows. The dual learner reads the table with the two roles swapped.
 """
 
 from collections import defaultdict
@@ -14,18 +20,17 @@ from math import comb
 from operator import and_
 
 from semgram.terms import Kind, Term
-from semgram.trees.learning.alignment import Alignment
-from semgram.trees.learning.budget import Budget
-from semgram.trees.learning.pieces import Environment, sites
-from semgram.trees.learning.stages import Stage
-from semgram.trees.tree import Phrase, copies, size, substrings, subtrees, weight
+from semgram.trees.oracle import OracleBudget
+from semgram.trees.pieces import Environment, sites
+from semgram.trees.rules import Phrase, copies, size, substrings, subtrees, weight
+from semgram.trees.stages import Cooccurrence, SearchStage
 
 Piece = Phrase | Environment
 
-_FEW_STUBS = 8  # with fewer, each brings more environments
-_FEW_LONE = 2
-_MANY_STUBS = 30  # with more, only the sources add to them
-_HEAVIEST = 12  # a refuter that names a nonterminal, against the stage's stubs
+_FEW_STUBS = 8  # a table with fewer stubs still gets environments for this many
+_FEW_LONE = 2  # nonterminals with a single stub are kept only if there are at most this many
+_MANY_STUBS = 30  # once a table has this many stubs, only the sources add new ones
+_HEAVIEST = 12  # a refuter may name a nonterminal if it is at most this many times the stage's weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +47,8 @@ START = Concept(0, (), (), (Environment(),))  # never on a right side
 
 
 @dataclass
-class Evidence:
-    """What the nonterminals are made of."""
+class Observations:
+    """The examples and pieces from which nonterminals are made."""
 
     examples: dict[Phrase, None] = field(default_factory=dict)  # all that were given, in order
     sources: list[Phrase] = field(default_factory=list)  # examples that earlier nonterminals did not explain
@@ -52,17 +57,17 @@ class Evidence:
 
 
 def concepts(
-    evidence: Evidence, stage: Stage, alignment: Alignment, is_primal: bool, budget: Budget
+    observations: Observations, stage: SearchStage, cooccurrence: Cooccurrence, is_primal: bool, budget: OracleBudget
 ) -> Iterator[Concept]:
     """One nonterminal for each set of tests that up to k generators pass together."""
     for rank in range(stage.r + 1):
-        stubs, environments = _pieces(evidence, rank, stage, alignment, budget)
+        stubs, environments = _pieces(observations, rank, stage, cooccurrence, budget)
         generators, tests = (stubs, environments) if is_primal else (environments, stubs)
-        refuters = [piece for piece in evidence.refuters if _rank(piece) == rank]
+        refuters = [piece for piece in observations.refuters if _rank(piece) == rank]
         generators += [
             piece for piece in refuters if isinstance(piece, Phrase) == is_primal and _may_name(piece, stage)
         ]
-        table = _Table(
+        table = _ObservationTable(
             generators, tests, [piece for piece in refuters if isinstance(piece, Phrase) != is_primal], budget
         )
         for row, names in _needed(table, stage.k).items():
@@ -76,12 +81,12 @@ def concepts(
 
 
 def _pieces(
-    evidence: Evidence, rank: int, stage: Stage, alignment: Alignment, budget: Budget
+    observations: Observations, rank: int, stage: SearchStage, cooccurrence: Cooccurrence, budget: OracleBudget
 ) -> tuple[list[Piece], list[Piece]]:
     """The light stubs of the examples, and the lightest environments in which each occurs."""
     partners = defaultdict[Phrase, dict[Environment, None]](dict)
-    sources = dict.fromkeys([*evidence.sources, *islice(evidence.examples, stage.examples)])
-    for example in sources | dict.fromkeys(evidence.goals):
+    sources = dict.fromkeys([*observations.sources, *islice(observations.examples, stage.examples)])
+    for example in sources | dict.fromkeys(observations.goals):
         has_room = example in sources or len(partners) < _MANY_STUBS * stage.partners
         words = example.words
         budget.spend(comb(len(list(subtrees(example.tree))), rank) // 4)  # before the sites take the memory
@@ -92,7 +97,7 @@ def _pieces(
                 budget.spend(len(spans) + size(example.tree) // 2)
                 for start, end in spans:
                     stub = Phrase(words[start:end], tree)
-                    if stub in partners or (has_room and alignment.admits(*stub)):
+                    if stub in partners or (has_room and cooccurrence.admits(*stub)):
                         for context in islice(site.contexts(stage.p), stage.partners + 1):
                             partners[stub][Environment(context, site.arguments, words[:start], words[end:])] = None
     lightest = sorted(partners, key=_weight)
@@ -102,7 +107,7 @@ def _pieces(
 
 
 def _varied(environments: Iterable[Environment]) -> list[Environment]:
-    """Lightest first, except that every second one differs from the others in more than its arguments."""
+    """The environments, lightest first, but interleaved with those that differ in more than their arguments."""
     lightest = sorted(environments, key=_weight)
     firsts: dict[Environment, Environment] = {}
     for environment in lightest:
@@ -110,11 +115,12 @@ def _varied(environments: Iterable[Environment]) -> list[Environment]:
     return list(dict.fromkeys(filter(None, chain(*zip_longest(firsts.values(), lightest)))))
 
 
-def _needed(table: "_Table", most: int) -> dict[int, tuple[Piece, ...]]:
+def _needed(table: "_ObservationTable", most: int) -> dict[int, tuple[Piece, ...]]:
     """The meets that are worth a nonterminal.
 
-    Of those that differ only in the order of their arguments, one is enough. A lone stub can be spelled out in the
-    rules, unless that copies more than p allows; but a few are kept, since their like may be too heavy for the table.
+    Of those that differ only in the order of their arguments, one is enough. A meet with a single stub can be spelled
+    out in the rules, unless that copies more than p allows. A few of those are kept all the same, because they may have
+    other stubs that are too heavy for the table.
     """
     meets = table.meets(most)
     stubs = {row: [piece for piece in table.closure(row) if isinstance(piece, Phrase)] for row in meets}
@@ -130,7 +136,7 @@ def _is_in_order(stub: Term) -> bool:
     return firsts == sorted(firsts)
 
 
-def _may_name(piece: Piece, stage: Stage) -> bool:
+def _may_name(piece: Piece, stage: SearchStage) -> bool:
     tree = piece.tree if isinstance(piece, Phrase) else piece.context
     return max(copies(tree), default=0) <= stage.p and _weight(piece) <= _HEAVIEST * stage.weight
 
@@ -147,10 +153,12 @@ def _weight(piece: Piece) -> int:
     return _weight(Phrase(piece.before + piece.after, piece.context)) + sum(map(size, piece.arguments))
 
 
-class _Table:
+class _ObservationTable:
     """Which tests each generator of one rank passes. Rows and columns are sets, as bits."""
 
-    def __init__(self, generators: list[Piece], tests: list[Piece], refuters: list[Piece], budget: Budget) -> None:
+    def __init__(
+        self, generators: list[Piece], tests: list[Piece], refuters: list[Piece], budget: OracleBudget
+    ) -> None:
         self.generators, self.tests = generators, list(dict.fromkeys([*refuters, *tests]))
         self.refuters, self.budget = len(refuters), budget
         self.rows, self.columns = [0] * len(self.generators), [0] * len(self.tests)
