@@ -14,7 +14,7 @@ from typing import NamedTuple
 from corpora import EXAMPLES, Task
 
 import semgram
-from semgram.display import shares
+from semgram.display.text import percent as as_percent
 
 BEST_GUESS = ("--min-confidence", "0")
 
@@ -104,7 +104,7 @@ def latencies(parse: Callable[[str], object], sentences: Iterable[str]) -> list[
 
 
 def percent(flags: Sequence[object]) -> str:
-    return shares.percent(sum(map(bool, flags)) / len(flags)).removesuffix("%") if flags else "-"
+    return as_percent(sum(map(bool, flags)) / len(flags)).removesuffix("%") if flags else "-"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

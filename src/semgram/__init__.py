@@ -11,7 +11,7 @@ _MODULES = {
         ("LearningError", "LimitError", "OracleError", "ReadError", "SemgramError", "WriteError"), "errors"
     ),
     **dict.fromkeys(("Grammar", "Result"), "api.grammar"),
-    "Columns": "data.rows",
+    "Columns": "data.tables",
     "Evaluation": "api.evaluation",
     "Generation": "generation.generator",
     "Reading": "parsing.result",
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from semgram.constructors import cross_validate as cross_validate
     from semgram.constructors import learn as learn
     from semgram.constructors import load as load
-    from semgram.data.rows import Columns as Columns
+    from semgram.data.tables import Columns as Columns
     from semgram.errors import LearningError as LearningError
     from semgram.errors import LimitError as LimitError
     from semgram.errors import OracleError as OracleError

@@ -9,8 +9,8 @@ from semgram.api.evaluation import Evaluation, Outcome, evaluate, in_order_of, s
 from semgram.api.grammar import Grammar
 from semgram.data.corpus import Corpus, Progress
 from semgram.data.files import FilePath, read_text
-from semgram.data.rows import ANY_COLUMNS, Columns
 from semgram.data.sources import Sentences, Source, read_corpus, read_examples, read_refusals
+from semgram.data.tables import ANY_COLUMNS, Columns
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon
 from semgram.grammar.nltk_file import is_nltk, read_nltk

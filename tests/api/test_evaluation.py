@@ -9,7 +9,7 @@ from semgram import Columns, ReadError
 from semgram.api.evaluation import THRESHOLDS, split
 from semgram.data.corpus import Corpus
 from semgram.data.sources import read_corpus, read_refusals
-from semgram.display.shares import percent
+from semgram.display.text import percent
 from semgram.errors import Place
 from semgram.parsing.parser import Parser
 from semgram.terms import hole

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import semgram
-from semgram.display.width import width
+from semgram.display.text import width
 
 LONG = "ann saw " + "the goat near " * 12 + "bob"
 

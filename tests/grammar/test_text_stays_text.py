@@ -6,7 +6,7 @@ from helpers import AWKWARD
 
 import semgram
 from semgram import terms
-from semgram.display.width import visible
+from semgram.display.text import visible
 from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.notations import LOGIC
 

@@ -10,20 +10,35 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from semgram.api.confusions import Comparer, Confusion
 from semgram.data.corpus import Corpus, Example
-from semgram.data.tokens import words_of
-from semgram.display.shares import percent
+from semgram.data.tokens import plain_words, words_of
+from semgram.display.text import percent
 from semgram.errors import SemgramError
+from semgram.grammar.classes import Classes
+from semgram.grammar.lexicon import Lexicon
+from semgram.notations.base import quote
 from semgram.parallel import SENTENCES_PER_BATCH, parallel_map
 from semgram.parsing.parser import Parser
 from semgram.parsing.result import Reading
+from semgram.terms import ARGUMENTS, LIST, RECORD, Kind, Term, constant
 from semgram.terms.encodings import composed
+from semgram.terms.schema import ANY_TEXT
 
 THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 
 # An example, and the pairs that have its sentence. A sentence to refuse has none.
 Question = tuple[Example, list[Example]]
+
+
+class Confusion(NamedTuple):
+    """How a wrong answer differs from the expected meaning, in a form that similar mistakes share.
+
+    For "dim the hall to 5", the answer `dim(scene="hall", level=5)` lacks `room=<text>` and has `scene=<text>` instead.
+    Both sides are empty if the symbols are right and their arrangement is not.
+    """
+
+    missing: tuple[str, ...] = ()
+    instead: tuple[str, ...] = ()
 
 
 class Guess(NamedTuple):
@@ -128,17 +143,17 @@ class Evaluation:
 def evaluate(
     parser: Parser, pairs: list[Example], refusals: list[Example], min_confidence: float | None, jobs: int = 1
 ) -> Evaluation:
-    marker = _Marker(parser, min_confidence)
-    outcomes = list(parallel_map(marker, _questions(pairs, refusals), jobs, SENTENCES_PER_BATCH))
+    scorer = _Scorer(parser, min_confidence)
+    outcomes = list(parallel_map(scorer, _questions(pairs, refusals), jobs, SENTENCES_PER_BATCH))
     return Evaluation(outcomes[: len(pairs)], outcomes[len(pairs) :])
 
 
-class _Marker:
+class _Scorer:
     """Gives each question its outcome."""
 
     def __init__(self, parser: Parser, min_confidence: float | None) -> None:
         self._parse = partial(parser.parse, min_confidence=min_confidence)
-        self._notation, self._comparer = parser.lexicon.notation, Comparer(parser.lexicon)
+        self._notation, self._comparer = parser.lexicon.notation, _Comparer(parser.lexicon)
 
     def __call__(self, question: Question) -> Outcome:
         example, pairs = question
@@ -163,7 +178,7 @@ class _Marker:
 
 def _questions(pairs: list[Example], refusals: list[Example]) -> Iterator[Question]:
     """The pairs, and then the sentences to refuse."""
-    keys, alike = list(map(_wording, pairs)), defaultdict[object, dict[object, Example]](dict)
+    keys, alike = list(map(_normalised, pairs)), defaultdict[object, dict[object, Example]](dict)
     for key, pair in zip(keys, pairs, strict=True):
         alike[key][pair.term, pair.text] = pair
     yield from ((pair, list(alike[key].values())) for key, pair in zip(keys, pairs, strict=True))
@@ -175,9 +190,9 @@ def split(corpus: Corpus, folds: int) -> list[tuple[Corpus, Corpus]]:
     fold_of = _dealt(corpus.examples, folds)
     if not 2 <= folds <= len(fold_of):
         raise SemgramError(f"cannot make {folds} folds: give from 2 to the number of sentences, {len(fold_of)}")
-    # Dealt apart, so that the pairs' folds are the same with and without sentences to refuse.
+    # The sentences to refuse are dealt separately, so that giving them does not change the folds of the pairs.
     fold_of = _dealt(corpus.refusals, folds) | fold_of
-    places = {each.sentence: fold_of[_wording(each)] for each in [*corpus.examples, *corpus.refusals]}
+    places = {each.sentence: fold_of[_normalised(each)] for each in [*corpus.examples, *corpus.refusals]}
 
     def part(fold: int, is_tested: bool) -> Corpus:
         examples, refusals = (
@@ -195,15 +210,70 @@ def in_order_of(examples: list[Example], outcomes: Iterable[Outcome]) -> list[Ou
 
 
 def _dealt(examples: list[Example], folds: int) -> dict[tuple[str, ...], int]:
-    wordings = list(dict.fromkeys(map(_wording, examples)))
-    random.Random(0).shuffle(wordings)
-    return {wording: position % folds for position, wording in enumerate(wordings)}
+    """The fold of each distinct sentence, which is the same in every run."""
+    sentences = list(dict.fromkeys(map(_normalised, examples)))
+    random.Random(0).shuffle(sentences)
+    return {sentence: position % folds for position, sentence in enumerate(sentences)}
 
 
-def _wording(example: Example) -> tuple[str, ...]:
-    """What sentences share if they differ only in case and spacing, in a script with or without spaces."""
+def _normalised(example: Example) -> tuple[str, ...]:
+    """A key that is equal for sentences that differ only in case and spacing, whatever their script."""
     return words_of(example.sentence, "letters")
 
 
 def _share(flags: list[bool]) -> float:
     return sum(flags) / len(flags) if flags else 0.0
+
+
+class _Part(NamedTuple):
+    symbol: Term
+    slot: Term | None = None  # of a string or a number: the role or head that it stands under
+
+
+class _Comparer:
+    """Finds the confusion between an expected meaning and a wrong answer."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._notation, self._classes = lexicon.notation, Classes(lexicon)
+
+    def confusion(self, sentence: str, expected: Term, answer: Term) -> Confusion:
+        wanted, given = Counter(_parts(expected)), Counter(_parts(answer))
+        missing, extra = wanted - given, given - wanted
+        return Confusion(self._unmatched(missing, extra, sentence), self._unmatched(extra, missing, sentence))
+
+    def _unmatched(self, parts: Counter[_Part], others: Counter[_Part], sentence: str) -> tuple[str, ...]:
+        """The parts that are not just another way to write one of the others. A slot is named once, with its value."""
+        left = [part for part in parts if not any(self._agree(part, other) for other in others)]
+        slots = {part.slot for part in left}
+        return tuple(sorted({self._name(part, sentence) for part in left if part.symbol not in slots}))
+
+    def _agree(self, part: _Part, other: _Part) -> bool:
+        return all(a is b or (a and b and self._notation.agree(a, b)) for a, b in zip(part, other, strict=True))
+
+    def _name(self, part: _Part, sentence: str) -> str:
+        symbol, name = part.symbol, part.symbol.label
+        if symbol.kind is Kind.NUMBER:
+            name = "<number>"
+        elif symbol.kind is Kind.STRING:
+            is_copied = self._classes.leader(symbol) is ANY_TEXT and _letters(name) in _letters(sentence)
+            name = "<text>" if is_copied else quote(name)
+        return f"{part.slot.label}={name}" if part.slot else name
+
+
+def _parts(term: Term) -> Iterator[_Part]:
+    stack = [_Part(term)]
+    while stack:
+        term, slot = stack.pop()
+        if term.is_symbol:
+            yield _Part(term, slot if term.kind in (Kind.STRING, Kind.NUMBER) else None)
+        elif term.kind is Kind.BAG and term.label not in (RECORD, ARGUMENTS):
+            yield _Part(constant(term.label))
+        if term.arguments and term.head.is_symbol and term.head is not LIST:
+            yield _Part(term.head)
+            stack += [_Part(argument, term.head) for argument in term.arguments]
+        else:
+            stack += [_Part(child, slot) for child in term.children]
+
+
+def _letters(text: str) -> str:
+    return "".join(plain_words(text))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self
 from semgram.api.evaluation import Evaluation, evaluate
 from semgram.data.corpus import Report
 from semgram.data.files import FilePath, is_text, write_text
-from semgram.data.rows import ANY_COLUMNS, Columns
 from semgram.data.sources import (
     Sentences,
     Source,
@@ -20,6 +19,7 @@ from semgram.data.sources import (
     read_names,
     read_refusals,
 )
+from semgram.data.tables import ANY_COLUMNS, Columns
 from semgram.errors import LimitError, SemgramError
 from semgram.grammar.classes import with_meanings
 from semgram.grammar.families import add_names
@@ -50,8 +50,7 @@ class Result(Parse):
 
     def svg(self) -> str:
         """The same drawing as a self-contained picture."""
-        from semgram.display.figure import figure
-        from semgram.display.markup import SVG_COLUMNS, as_svg
+        from semgram.display.figure import SVG_COLUMNS, as_svg, figure
 
         return as_svg(figure(self, SVG_COLUMNS))
 
@@ -151,7 +150,7 @@ class Grammar:
         return f"<Grammar of {len(self.lexicon.entries):,} entries in {self.lexicon.notation.name} notation>"
 
     def _repr_html_(self) -> str:
-        from semgram.display.markup import lexicon_html
+        from semgram.display.listing import lexicon_html
 
         return lexicon_html(self.lexicon)
 

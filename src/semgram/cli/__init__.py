@@ -2,7 +2,7 @@
 
 import atexit
 import gc
-import importlib
+import pkgutil
 import sys
 
 import click
@@ -11,18 +11,19 @@ from semgram.cli.console import BAD_INPUT, close_output, prepare_console, tell
 from semgram.errors import SemgramError
 
 INTERRUPTED, CLOSED_PIPE = 130, 141  # exit statuses, as shells give them
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # terms have no cycles, and looking for them took a fifth of the time
+# Terms have no cycles, and at its default rate the garbage collector spends a fifth of the time looking for some.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
-# Each command is the function of its module's name, imported only when it runs.
+# Each command's module and function, and its summary.
 _COMMANDS = {
-    "learn": ("learn", "Learn a grammar from sentence-meaning pairs."),
-    "parse": ("parse", "Turn sentences into meanings."),
-    "generate": ("generate", "Turn meanings into sentences."),
-    "sample": ("sample", "Make new pairs from a grammar."),
-    "eval": ("evaluate", "Score a grammar, or cross-validate."),
-    "show": ("show", "List a grammar's entries."),
-    "export": ("export", "Write a grammar for NLTK, Lark or GBNF."),
-    "trees": ("trees", "Learn and query context-free tree grammars."),
+    "learn": ("learn:learn", "Learn a grammar from sentence-meaning pairs."),
+    "parse": ("translate:parse", "Turn sentences into meanings."),
+    "generate": ("translate:generate", "Turn meanings into sentences."),
+    "sample": ("translate:sample", "Make new pairs from a grammar."),
+    "eval": ("evaluate:evaluate", "Score a grammar, or cross-validate."),
+    "show": ("show:show", "List a grammar's entries."),
+    "export": ("export:export", "Write a grammar for NLTK, Lark or GBNF."),
+    "trees": ("trees:trees", "Learn and query context-free tree grammars."),
 }
 
 
@@ -31,8 +32,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module, _ = _COMMANDS.get(cmd_name, ("", ""))
-        return getattr(importlib.import_module(f"semgram.cli.{module}"), module) if module else None
+        return pkgutil.resolve_name(f"semgram.cli.{_COMMANDS[cmd_name][0]}") if cmd_name in _COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -67,7 +67,7 @@ def semgram() -> None:
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # spares Python a last search through all of numba and the grammar
+    atexit.register(gc.freeze)  # skips the last garbage collection, which would visit all of numba and the grammar
     try:
         semgram(prog_name="semgram")
     except Exception as error:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
-from semgram.display.width import visible
+from semgram.display.text import visible
 from semgram.limits import MAX_MEANING_CHARACTERS
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import click
 from semgram import trees as api
 from semgram.cli.console import BAD_INPUT, NO_ANSWER, counted, emit, input_lines, progress_bar, tell
 from semgram.data.files import check_output
-from semgram.display.width import visible
+from semgram.display.text import visible
 from semgram.errors import OracleError, Place, SemgramError
 from semgram.limits import MAX_PAIR_WORDS
 from semgram.trees.learning.command import TIMEOUT

@@ -12,7 +12,7 @@ import regex
 from semgram.data.corpus import Corpus, Example
 from semgram.data.files import FilePath, is_text, read_text
 from semgram.data.pairs import read_rows
-from semgram.data.rows import ANY_COLUMNS, Columns, Row, numbered_lines
+from semgram.data.tables import ANY_COLUMNS, Columns, Row, numbered_lines
 from semgram.data.tokens import plain_words
 from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS

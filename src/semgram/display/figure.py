@@ -13,9 +13,10 @@ A derivation that is too wide is cut into numbered panels, each of which stands 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from html import escape
 from typing import Literal, NamedTuple
 
-from semgram.display.width import visible, width, wrapped
+from semgram.display.text import visible, width, wrapped
 from semgram.notations import LOGIC
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.result import Parse, Reading
@@ -28,6 +29,19 @@ _NARROWEST = 20  # that a column is squeezed to
 _WIDEST = 48
 _MOST_LINES = 6  # of a term
 _LARGEST_TERM = 2000
+
+SVG_COLUMNS = 130
+
+_FONT_SIZE, _COLUMN, _ROW, _MARGIN = 14, 8.5, 20, 16  # in pixels; fonts of fixed width are about 0.6 of their size
+_LOOKS: dict[Style, str] = {
+    "word": 'font-weight="bold"',
+    "skipped": 'fill="#767676"',
+    "line": 'fill="#555"',
+    "category": 'fill="#0b5cad"',
+    "term": 'fill="#222"',
+    "meaning": 'font-weight="bold"',
+    "note": 'fill="#555"',
+}
 
 
 class Mark(NamedTuple):
@@ -74,6 +88,31 @@ def _row_text(row: Row) -> str:
     for column, content, style, length in sorted(row):
         text += " " * (column - width(text)) + content.rjust(length, "·" if style == "skipped" else "─")
     return text
+
+
+def as_svg(rows: list[Row]) -> str:
+    """A picture that needs no style sheet, script or particular font."""
+    columns = max((mark.column + max(mark.length, width(mark.text)) for row in rows for mark in row), default=0)
+    across, down = round(columns * _COLUMN) + 2 * _MARGIN, len(rows) * _ROW + 2 * _MARGIN
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
+            f'font-family="ui-monospace, Menlo, Consolas, monospace" font-size="{_FONT_SIZE}" xml:space="preserve">',
+            '<rect width="100%" height="100%" fill="white"/>',
+            *(_svg_elements(mark, _MARGIN + (number + 0.5) * _ROW) for number, row in enumerate(rows) for mark in row),
+            "</svg>",
+        ]
+    )
+
+
+def _svg_elements(mark: Mark, middle: float) -> str:
+    left, line = _MARGIN + mark.column * _COLUMN, ""
+    if mark.length:
+        length = (mark.length - len(mark.text)) * _COLUMN
+        dashes = ' stroke-dasharray="2 3"' if mark.style == "skipped" else ""
+        left, line = left + length, f'<path d="M{left} {middle}h{length}" stroke="#767676"{dashes}/>'
+    text = f'<text x="{left}" y="{middle + 4.5}" {_LOOKS[mark.style]}>{escape(mark.text)}</text>'
+    return line + text * bool(mark.text)
 
 
 def _caption(reading: Reading, title: str, columns: int) -> list[Row]:

@@ -205,7 +205,7 @@ def _judge(function: Callable[..., bool]) -> Callable[[Phrase], bool]:
 
 
 def _html(grammar: RuleSet) -> str:
-    from semgram.display.markup import ROWS_SHOWN, html_table
+    from semgram.display.listing import ROWS_SHOWN, html_table
 
     names = {rule.head for rule in grammar.rules}
     rows = [rule_sides(rule, names) for rule in grammar.rules[:ROWS_SHOWN]]

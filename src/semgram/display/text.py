@@ -1,4 +1,4 @@
-"""How much room text takes in a font of fixed width."""
+"""Text for a font of fixed width: its width, wrapping, escapes and percentages."""
 
 import re
 import unicodedata
@@ -33,3 +33,8 @@ def wrapped(text: str, columns: int) -> list[str]:
 def visible(text: str) -> str:
     """The text with escapes for the characters that would steer a terminal, or that XML forbids."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def percent(share: float) -> str:
+    """To one decimal. Only all is 100.0% and only none is 0.0%, since readers take those literally."""
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
