@@ -45,6 +45,10 @@ def test_columns_line_up_under_wide_letters_and_marks(grammar_of):
     assert lines[:3] == ["ที่นี่  山羊", "──  ────", "NP  S\\NP"]
 
 
+def test_joined_emoji_take_the_room_of_one():
+    assert width("\N{WOMAN}\N{ZERO WIDTH JOINER}\N{EAR OF RICE}") == 2
+
+
 def test_no_answer_is_explained_too(run, goats):
     explained = run("parse", goats, "ann flies", "--explain")
     assert explained.exit_code == 1

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, localcontext
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,22 +15,20 @@ NumberSpan = tuple[int, int, Term]
 LANGUAGES = ("da", "de", "en", "es", "fr", "it", "nl", "pt")
 DIGITS_ONLY, ANY_LANGUAGE = "", "any"
 
-_DIGITS = re.compile(r"(-?)(\d*(?:[.,]\d+)*)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\D\d{3})+")
-# One value may be chance: a common word of one language can be a number in another.
+_is_digits = re.compile(r"-?\d*(?:[.,]\d+)*").fullmatch
+# One value is not enough, because a common word of one language can be a number in another.
 _VALUES_THAT_SHOW_A_LANGUAGE = 2
 
 
 def number_spans(words: Sequence[str], language: str, known: Container[str] = ()) -> list[NumberSpan]:
     """The start, end and value of each number among `words`, in order.
 
-    A number after the word for minus is given with and without it, as the word may be an operator. `ANY_LANGUAGE`
-    tries each language, but takes the `known` words alone for no number, as they have other uses.
+    A number after the word for minus is given with and without it, since the word may be an operator. `ANY_LANGUAGE`
+    tries each language, but ignores a number made only of `known` words, since those have other uses.
     """
     if not any(_starts_number(word, language) for word in words):
         return []
-    mark = _decimal_mark(language) if language in LANGUAGES else "."
-    digits = [(at, at + 1, value) for at, word in enumerate(words) if (value := _digits_value(word, mark))]
+    digits = [(at, at + 1, value) for at, word in enumerate(words) if (value := _digits_value(word, language))]
     spans = set(digits)
     for tried in _languages(language):
         doubted = known if language == ANY_LANGUAGE else ()
@@ -43,7 +42,7 @@ def number_spans(words: Sequence[str], language: str, known: Container[str] = ()
 
 def in_digits(value: str, language: str) -> str:
     """A number as a sentence in the language writes it."""
-    return value.replace(".", _decimal_mark(language)) if language in LANGUAGES else value
+    return value.replace(".", _decimal_mark(language)) if "." in value else value
 
 
 def choose_language(pairs: Iterable[tuple[Sequence[str], Term]]) -> str:
@@ -77,20 +76,35 @@ def _starts_number(word: str, language: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _digits_value(word: str, decimal_mark: str) -> str | None:
-    """The number that `word` writes, as JSON would write it. `decimal_mark` settles what 1,000 and 1.000 are."""
-    if not word[-1:].isdecimal() or not (match := _DIGITS.fullmatch(word)):
+def _digits_value(word: str, language: str) -> str | None:
+    """The number that `word` writes, as JSON would write it; nothing for a date or a version, such as 1.2.3.
+
+    People use either decimal mark in any language, so the language only settles what 1,000 and 1.000 are.
+    """
+    if not (word[-1:].isdecimal() and _is_digits(word)):
         return None
-    body = "".join([str(unicodedata.decimal(character, character)) for character in match[2]])
-    marks = re.findall(r"\D", body)
-    whole, fraction = body, ""
-    last_mark_is_alone = marks and marks[-1] not in marks[:-1]
-    if last_mark_is_alone and (len(marks) > 1 or marks[-1] == decimal_mark or not _GROUPED.fullmatch(body)):
-        whole, fraction = body.split(marks.pop())
-    if marks and (len(set(marks)) > 1 or not _GROUPED.fullmatch(whole)):
-        return None  # a date, an address or a version
-    value = re.sub(r"\D", "", whole).lstrip("0") or "0"
-    return match[1] + (f"{value}.{fraction.rstrip('0') or '0'}" if fraction else value)
+    digits = "".join([str(unicodedata.decimal(character, character)) for character in word])
+    value = Decimal(digits) if digits.lstrip("-").isdecimal() else _marked_value(digits, language)
+    if value is None:
+        return None
+    whole, _, fraction = f"{value:f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0') or '0'}" if fraction else whole
+
+
+def _marked_value(digits: str, language: str) -> Decimal | None:
+    from babel.numbers import NumberFormatError, parse_decimal
+
+    for locale in ("en", "de") if _decimal_mark(language) == "." else ("de", "en"):  # 1,000.5 and 1.000,5
+        with suppress(NumberFormatError), localcontext(prec=2 * len(digits)):
+            return parse_decimal(digits, locale, strict=True)
+    return None
+
+
+@lru_cache(maxsize=len(LANGUAGES) + 2)
+def _decimal_mark(language: str) -> str:
+    from babel.numbers import get_decimal_symbol
+
+    return get_decimal_symbol(language) if language in LANGUAGES else "."
 
 
 class _Word(NamedTuple):
@@ -114,14 +128,14 @@ def _spelled(words: Sequence[str], language: str) -> Iterator[tuple[int, int, st
     places = [at for at, word in enumerate(words) if word != "-"]
     tokens = [_word(words[at], language) for at in places]
     for found in _find(tokens, language) if any(token.is_cardinal for token in tokens) else ():
-        if value := _digits_value(found.text, _decimal_mark(language)):
+        if value := _digits_value(found.text, language):
             yield places[found.start], places[found.end - 1] + 1, value
 
 
 @lru_cache(maxsize=1 << 15)
 def _word(text: str, language: str) -> _Word:
     found = _find([_Word(text)], language) if text.isalpha() else []
-    # A "thirty second" timer is not the 32nd, and a lone letter that can be read for a digit rarely is one.
+    # Ordinals are barred, or a "thirty second" timer would be the 32nd. So are single letters, such as "o" for zero.
     is_barred = bool(found) and (found[0].is_ordinal or len(text) == 1)
     return _Word(text, bool(found) and not is_barred, is_barred)
 
@@ -133,17 +147,8 @@ def _find(tokens: list[_Word], language: str) -> list[Any]:
 
 
 @lru_cache(maxsize=len(LANGUAGES))
-def _spellings(language: str) -> tuple[str, ...]:
-    """The words of -2.5."""
+def _minus(language: str) -> str:
+    """The language's word for minus."""
     from unicode_rbnf import RbnfEngine
 
-    return tuple(RbnfEngine.for_language(language).format_number(-2.5).text.casefold().split())
-
-
-def _minus(language: str) -> str:
-    return _spellings(language)[0]
-
-
-@lru_cache(maxsize=len(LANGUAGES))
-def _decimal_mark(language: str) -> str:
-    return str(_find([_Word(word) for word in _spellings(language)[1:]], language)[0].text[1])
+    return RbnfEngine.for_language(language).format_number(-2).text.casefold().split()[0]

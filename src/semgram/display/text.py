@@ -1,18 +1,18 @@
 """Text for a font of fixed width: its width, wrapping, escapes and percentages."""
 
 import re
-import unicodedata
 
 _PIECE = re.compile(r"[^ ,.(]*[,.(]? *")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def width(text: str) -> int:
-    """Columns: two for a wide character, and none for a mark that sits on its letter."""
+    """The columns that the text takes: two for a wide character or an emoji, and none for a combining mark."""
     if text.isascii():
         return len(text)
-    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def padded(text: str, columns: int) -> str:
