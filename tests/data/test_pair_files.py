@@ -26,6 +26,7 @@ SAME_PAIRS = {
     "declared.csv": "sep=|\n" + TSV.replace("\t", "|"),
     "excel.tsv": TSV.replace("see(ann,bob)", '"see(ann,bob)"'),
     "all-quoted.tsv": "".join(f'"{sentence}"\t"{meaning}"\n' for sentence, meaning in PAIRS),
+    "numbered.tsv": '"id"\t"sentence"\t"meaning"\n0\t"Zoé runs"\t"run(zoé)"\n1\t"Ann sees Bob"\t"see(ann,bob)"\n',
     "capitals.csv": "Sentence,MEANING\n" + CSV,
     "titled.csv": "My pairs,\n,\nsentence,meaning\n" + CSV,
     "blank-rows.tsv": "\n" + TSV.replace("\n", "\n\t\n\n"),
@@ -63,6 +64,63 @@ def test_a_tsv_cell_may_be_a_string(write):
 def test_a_spreadsheets_doubled_quotes_are_undone_and_reported(write, caplog):
     assert pairs_in(write("a.tsv", '"say ""hi"""\t"say(""hi"")"\n' + TSV))[0] == ('say "hi"', 'say("hi")')
     assert "spreadsheet" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ('"id"\t"sentence"\t"meaning"\n0\t"Ann sleeps"\t"sleep(ann)"\n', {}),
+        ('"sentence"\t"meaning"\t"checked"\n"Ann sleeps"\t"sleep(ann)"\tNA\n', {}),
+        ('0\t"Ann sleeps"\t"sleep(ann)"\n', {"sentence": "2", "meaning": "3"}),
+    ],
+)
+def test_a_tsv_may_quote_its_text_and_nothing_else(write, content, columns):
+    assert pairs_in(write("a.tsv", content), **columns) == [("Ann sleeps", "sleep(ann)")]
+
+
+def test_a_quoted_cell_of_a_tsv_may_hold_a_line_break(write):
+    examples = read_corpus(write("a.tsv", '"Cy\nruns"\trun(cy)\n' + TSV), (), None, (), Columns()).examples
+    assert [(each.sentence, each.place.line) for each in examples[:2]] == [("Cy\nruns", 1), ("Zoé runs", 3)]
+
+
+def test_stray_quote_marks_do_not_join_the_lines_of_a_tsv(write):
+    assert len(pairs_in(write("a.tsv", '"Help\thelp(me)\nCy runs"\trun(cy)\n' + TSV))) == 4
+
+
+def test_strings_beside_numbers_in_a_tsv_stay_strings(write):
+    assert pairs_in(write("a.tsv", '5\t"five"\n6\t"six"\n')) == [("5", '"five"'), ("6", '"six"')]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_brackets_in_every_sentence_do_not_hide_the_delimiter(write, delimiter):
+    pairs = [("Ann (the boss) runs", "run(ann)"), ("Bob (the cook) runs", "run(bob)")]
+    assert pairs_in(write("a.csv", "\n".join(map(delimiter.join, pairs)))) == pairs
+
+
+def test_commas_in_every_meaning_are_no_delimiter(write):
+    assert pairs_in(write("a.csv", "Ann sees Bob;see(ann,bob)\n" * 3)) == PAIRS[1:] * 3
+
+
+def json_lines(*meanings):
+    return "".join(f'{{"sentence": "go", "meaning": {meaning}}}\n' for meaning in meanings)
+
+
+@pytest.mark.parametrize("value", ['"greet"', '"hello, you"', '"5"', '"null"', '""', "5", "null"])
+def test_among_json_objects_a_meaning_is_its_json_value(write, caplog, value):
+    pairs = pairs_in(write("a.jsonl", json_lines(*[value] * 5, '{"on": true}')))
+    assert pairs[0] == ("go", value)
+    assert ("is read as a string" in caplog.text) == (value in ('"5"', '"null"'))
+
+
+def test_a_json_string_is_a_string_when_the_notation_is_named(write):
+    corpus = read_corpus(write("a.jsonl", json_lines('"greet"')), (), "json", (), Columns())
+    assert corpus.examples[0].term is string("greet")
+
+
+@pytest.mark.parametrize("others", [[], ['{"on": false}']])
+def test_a_string_may_hold_json_and_is_reported_among_objects(write, caplog, others):
+    assert pairs_in(write("a.jsonl", json_lines(r'"{\"on\": true}"', *others)))[0] == ("go", '{"on": true}')
+    assert ("read as the JSON in it" in caplog.text) == bool(others)
 
 
 def test_a_meaning_may_be_a_json_value(write):
@@ -117,6 +175,9 @@ def test_skipped_rows_are_reported(write, caplog):
         ("header.tsv", "sentence\tlf\n" + TSV, "--meaning-column"),
         ("twice.tsv", "sentence\tmeaning\tmeaning\na\tb\tc\n", "occurs twice"),
         ("broken.jsonl", JSONL + '{"text": "Cy runs",\n', "malformed JSON"),
+        ("null.jsonl", JSONL + json_lines("null"), "line 3: the meaning is missing"),
+        ("escape.jsonl", json_lines(r'{"a": "\q"}'), "line 1, column 38: malformed JSON"),
+        ("huge.jsonl", json_lines("[1]", "[2]", "[1e9999999999999999999]"), "line 3, column 32: .* too large"),
         ("keys.jsonl", '{"q": "a", "meaning": "b"}', "--sentence-column"),
     ],
     ids=lambda value: value if isinstance(value, str) and "." in value[-7:] else "",

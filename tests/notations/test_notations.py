@@ -162,6 +162,11 @@ def test_a_damaged_meaning_is_refused_or_round_trips(name, text, data):
         ("sexpr", "(see ann bob))", 14),
         ("call", "see(ann, bob", 13),
         ("json", '{"a": 1, "a": 2}', 10),
+        ("json", '[{"a": [1.5e+3, "{"], "b": {"c": -1, "c": 2}}]', 38),
+        ("json", r'{"a": "\q"}', 8),
+        ("json", "[1, -Infinity]", 5),
+        ("json", "[1e9999999999999999999]", 2),
+        ("logic", "set(1e-9999999999999999999)", 5),
         ("top", "[SL:DATE today ]", 2),
     ],
 )
@@ -178,6 +183,12 @@ def test_a_malformed_meaning_names_its_column(name, text, column):
 def test_deep_nesting_is_refused(name, opener, depth):
     with pytest.raises(LimitError):
         reader(name)(opener * depth + "1")
+
+
+def test_json_may_nest_up_to_the_limit():
+    reader("json")("[" * 100 + "]" * 100)
+    with pytest.raises(LimitError, match="column 101"):
+        reader("json")("[" * 101 + "]" * 101)
 
 
 @pytest.mark.parametrize("name", ["call", "json", "top", "tokens"])

@@ -16,7 +16,7 @@ from semgram.errors import LimitError, Place, ReadError
 _SCAN_LINE = re.compile(r"\s*IN:\s(.*?)\sOUT:(.*)")
 _BETWEEN = re.compile(r"[\s,:]*")  # only ever skipped in text that the decoder has accepted
 _SPACE = re.compile(r"\s*")
-# Numbers stay text: none is too long, and a meaning keeps its own spelling of them.
+# Numbers stay text, since Python refuses to convert a very long one.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
 
 
@@ -69,6 +69,7 @@ class _Value(NamedTuple):
 
 
 def _json_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
+    """One object a line, or one array of objects. Each value is decoded apart, to learn its place in the file."""
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def place(offset: int) -> Place:
@@ -85,7 +86,8 @@ def _json_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
         sentence, meaning, label = ("" if at is None else _content(text, values[at]) for at in positions)
         start, end = values[positions[1] or 0]
         offset = text.find(meaning, start, end)
-        return Row(sentence, meaning, label, place(offset) if offset >= 0 else Place(file, place(start).line))
+        where = place(offset) if offset >= 0 else Place(file, place(start).line)
+        return Row(sentence, meaning, label, where, text[start:end])
 
     end = 0
     while (start := _skip(_SPACE, text, end)) < len(text):

@@ -18,6 +18,7 @@ from semgram.errors import LimitError, Place, ReadError, SemgramError
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.notations import Notation, choose_notation
 from semgram.notations.base import ALL_HEADS
+from semgram.notations.json import Json, is_scalar
 from semgram.terms import Term, hole
 from semgram.terms.encodings import Encodings, composed
 
@@ -28,6 +29,7 @@ Source = FilePath | Iterable[FilePath | Sequence[object] | Mapping[str, object]]
 Sentences = FilePath | Iterable[str | os.PathLike[str]]
 
 _FAULTS_SHOWN = 5
+_JSON_OPENERS = ("{", "[", '"')
 _is_word = regex.compile(r"[\w .-]+").fullmatch
 _log = logging.getLogger(__name__)
 
@@ -41,8 +43,11 @@ def read_corpus(
         raise ReadError("there are no pairs")
     if notation is None:
         _check_order(rows)
+        notation = Json.name if _holds_json_values(rows) else None
     heads = unordered.split(",") if isinstance(unordered, str) else unordered
-    chosen = choose_notation([row.meaning for row in rows], notation, [head.strip() for head in heads if head])
+    chosen = choose_notation(
+        [row.meaning or row.json for row in rows], notation, [head.strip() for head in heads if head]
+    )
     _warn_of_header(rows)
     set_aside: list[Example] = []
     if not (examples := _examples(rows, chosen, chosen.read, set_aside)):
@@ -118,11 +123,38 @@ def _tidied(row: Row) -> Row:
     indent = len(row.meaning) - len(row.meaning.lstrip())
     place = replace(row.place, column=row.place.column + indent) if indent and row.place.column else row.place
     sentence, meaning, label = (text.strip() for text in row[:3])
-    return Row(sentence, meaning, label, place)
+    return Row(sentence, meaning, label, place, row.json)
+
+
+def _holds_json_values(rows: Sequence[Row]) -> bool:
+    """Whether some meanings are objects or lists in a JSON file, and no other looks like a formula."""
+    has_formulas = any("(" in row.meaning and not row.meaning.startswith(_JSON_OPENERS) for row in rows)
+    return not has_formulas and any(row.json.startswith(("{", "[")) for row in rows)
+
+
+def _as_json_values(rows: Iterable[Row]) -> list[Row]:
+    """The rows of JSON files with their meanings as the `json` notation reads them: `"greet"` is a string.
+
+    Many tools store JSON inside a string, so a string that starts like an object, a list or a string is read as JSON.
+    """
+    rows = list(rows)
+    strings = [row for row in rows if row.json.startswith('"')]
+    if unclear := next((row for row in strings if is_scalar(row.meaning)), None):
+        _log.warning(
+            "%s: %s is read as a string; if it is not meant as one, remove its quote marks", unclear.place, unclear.json
+        )
+    files_of_values = {row.place.file for row in rows if row.json.startswith(("{", "["))}
+    for row in strings:
+        if row.meaning.startswith(_JSON_OPENERS) and row.place.file in files_of_values:
+            _log.warning("%s: this string is read as the JSON in it; for a string, quote it once more", row.place)
+            break
+    return [
+        row if not row.json or row.meaning.startswith(_JSON_OPENERS) else row._replace(meaning=row.json) for row in rows
+    ]
 
 
 def _in_one_encoding(examples: list[Example], encodings: Encodings) -> list[Example]:
-    """The examples with each symbol and each label as it is first encoded, so that it is one and not two."""
+    """Give each symbol and label the Unicode encoding that it first has, so that `é` is never two symbols."""
     add, labels = cache(encodings.add), dict[str, str]()
     return [
         example._replace(term=add(example.term), label=labels.setdefault(composed(example.label), example.label))
@@ -135,7 +167,7 @@ def _examples(
 ) -> list[Example]:
     """The rows as examples. A row past a limit goes to `set_aside` if there is one, and is otherwise a fault."""
     examples, faults, read = list[Example](), list[SemgramError](), cache(read)
-    for row in rows:
+    for row in _as_json_values(rows) if isinstance(notation, Json) else rows:
         line = Place(row.place.file, row.place.line)
         if not (row.sentence and row.meaning):
             faults.append(ReadError(f"the {'meaning' if row.sentence else 'sentence'} is missing", line))
@@ -175,7 +207,7 @@ def _placed(error: SemgramError, row: Row, notation: Notation) -> SemgramError:
 
 
 def _check_order(rows: Sequence[Row]) -> None:
-    """Refuse pairs that have the meaning first, since any sentence can be read as a sequence of tokens."""
+    """Refuse pairs that have the meaning first. They would raise no error, as `tokens` can read any sentence."""
     closers, sample = (")", "]", "}"), rows[:: len(rows) // 100 + 1]
     swapped = [row for row in sample if row.sentence.endswith(closers) and not row.meaning.endswith(closers)]
     if len(swapped) > 0.8 * len(sample):
@@ -193,10 +225,10 @@ def _warn_of_absent_heads(notation: Notation, rows: Sequence[Row]) -> None:
 
 
 def _warn_of_header(rows: Sequence[Row]) -> None:
-    """A header with unknown names cannot be told from a pair for sure, so it is kept, but not in silence."""
+    """Warn of a first row that may be a header with unknown names. It is kept, since it may also be a pair."""
     first, *others = rows
     is_odd = _is_word(first.meaning) and others and not any(_is_word(row.meaning) for row in others)
-    if is_odd and first.place.file and first.place.line == 1:
+    if is_odd and first.place.file and first.place.line == 1 and not first.json:
         _log.warning(
             "%s: read as a pair; if it is a header, give its names as --sentence-column and --meaning-column",
             Place(first.place.file, 1),

@@ -1,28 +1,34 @@
-"""Pairs in TSV and CSV."""
+"""Rows of pairs, the columns that hold their parts, and the two formats of tables: TSV and CSV."""
 
 import csv
 import io
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from semgram.errors import Place, ReadError
+from semgram.notations.base import NUMBER
 
 _HEADER_DEPTH = 10  # rows in which a header is looked for
 _is_column_name = re.compile(r"\s*([^\W\d][\w.-]*( [\w.-]+)?)?\s*").fullmatch
-_is_quoted = re.compile(r'"(?:[^"]|"")*+"').fullmatch
+_QUOTED = r'"(?:[^"]|"")*+"'
+_is_quoted = re.compile(_QUOTED).fullmatch
+_TSV_CELL = re.compile(rf"{_QUOTED}(?![^\t\n])|[^\t\n]+")
+_is_number = re.compile(NUMBER).fullmatch
 _log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
-    """A pair, still as text. Its place is where the meaning starts; without a column if the file escapes that."""
+    """A pair, still as text."""
 
     sentence: str
     meaning: str
     label: str
-    place: Place
+    place: Place  # where the meaning starts; it has no column if the file has escapes in the meaning
+    json: str = ""  # in a JSON file, the meaning's value as it is written there
 
 
 class Columns(NamedTuple):
@@ -67,48 +73,74 @@ class _Line(NamedTuple):
 
 
 def tsv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
-    lines = [_Line(number, line.split("\t")) for number, line in numbered_lines(text)]
-    if '"' in text and _is_from_spreadsheet([cell for line in lines for cell in line.cells if cell]):
+    """A quote mark is an ordinary character, unless the whole file shows that its writer quoted cells."""
+    if '"' in text and _has_quoted_cells(text, columns):
         _log.warning(
             "%s: the cells are quoted as a spreadsheet quotes them, so they are read without those marks", file
         )
-        lines = [_Line(line.number, list(map(_unquoted, line.cells)), '"' not in "".join(line.cells)) for line in lines]
+        lines = _csv_lines(text, file, "\t", skip_spaces=False)
+    else:
+        lines = [_Line(number, line.split("\t")) for number, line in numbered_lines(text)]
     return _rows(lines, file, columns, "\t")
 
 
-def _is_from_spreadsheet(cells: list[str]) -> bool:
-    """Whether quote marks occur only around whole cells, and some cell is no sentence or meaning with them."""
-    quoted = [cell for cell in cells if '"' in cell]
-    is_telling = (re.search(r'""|,[^,]*[)\]}]$', cell[1:-1]) for cell in quoted)
-    return all(map(_is_quoted, quoted)) and (len(quoted) == len(cells) or any(is_telling))
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if '"' in cell else cell
+def _has_quoted_cells(text: str, columns: Columns) -> bool:
+    """Whether quote marks occur only around whole cells, and in a way that sentences and meanings would not explain."""
+    cells = [cell for cell in _TSV_CELL.findall(text) if cell.strip()]
+    quoted, bare = [cell for cell in cells if '"' in cell], [cell for cell in cells if '"' not in cell]
+    if not all(map(_is_quoted, quoted)):
+        return False
+    lines = [line for _, line in numbered_lines(text)]
+    # R and pandas quote all text and no numbers. One quoted cell a line may be a meaning that is a string.
+    quotes_all_text = not bare or (all(map(_is_number, bare)) and len(quoted) > len(lines))
+    quotes_header = None not in columns.find([name[1:-1] for name in lines[0].split("\t") if _is_quoted(name)])[:2]
+    # Spreadsheets quote only a cell with a quote mark, a line break or a comma. A comma alone may be in a string,
+    # but not one in brackets, as in "see(ann,bob)". A tab is more likely to stand between two stray quote marks.
+    needs_quotes = (re.search(r'""|\n|,[^,]*[)\]}]$', cell[1:-1]) for cell in quoted if "\t" not in cell)
+    return quotes_all_text or quotes_header or any(needs_quotes)
 
 
 def csv_rows(text: str, file: str, columns: Columns) -> Iterator[Row]:
     declared = re.match(r'"?sep=([^\w"\n ])"?[,;\t]*(?=\n)', text)  # Excel's way to name the delimiter
     text = text[declared.end() :] if declared else text
-    delimiter, lines, number = declared[1] if declared else _delimiter(text), [], 1
-    reader, raw = (
-        csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True),
-        text.split("\n"),
-    )
+    delimiter = declared[1] if declared else _delimiter(text)
+    return _rows(_csv_lines(text, file, delimiter, skip_spaces=True), file, columns, delimiter)
+
+
+def _csv_lines(text: str, file: str, delimiter: str, skip_spaces: bool) -> list[_Line]:
+    """The rows that are not blank, in Excel's dialect, each with the number of the line on which it starts."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=skip_spaces, strict=True)
+    lines, written, number = [], text.split("\n"), 1
     try:
         for cells in reader:
             if "".join(cells).strip():
-                lines.append(_Line(number, cells, delimiter.join(cells) == raw[number - 1]))
+                lines.append(_Line(number, cells, delimiter.join(cells) == written[number - 1]))
             number = reader.line_num + 1
     except csv.Error as error:
         raise ReadError(f"malformed CSV: {error}", Place(file, number)) from None
-    return _rows(lines, file, columns, delimiter)
+    return lines
 
 
 def _delimiter(text: str) -> str:
-    """The one that most lines have outside their quotes and brackets. A comma is the likeliest to be mere text."""
-    lines = [re.sub(r'"[^"]*"|[(\[{].*[)\]}]', "", line) for _, line in islice(numbered_lines(text), 1000)]
-    return max("\t;,", key=lambda delimiter: sum(delimiter in line for line in lines))
+    """The delimiter that ends a whole first cell in the largest share of rows.
+
+    `csv.Sniffer` prefers a comma, and so splits `Ann sees Bob;see(ann,bob)` inside its meaning.
+    """
+    sample = [line for _, line in islice(numbered_lines(text), 1000)]
+
+    def share(delimiter: str) -> float:
+        with suppress(csv.Error):
+            rows = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
+            return sum(len(row) > 1 and _is_closed(row[0]) for row in rows) / max(len(rows), 1)
+        return 0
+
+    best = max("\t;,", key=share)  # in a tie, the comma is the likeliest to be mere text
+    return best if share(best) else ","
+
+
+def _is_closed(cell: str) -> bool:
+    """Whether the cell ends outside all brackets and quote marks."""
+    return sum(map(cell.count, "([{")) <= sum(map(cell.count, ")]}")) and cell.count('"') % 2 == 0
 
 
 def _rows(lines: list[_Line], file: str, columns: Columns, delimiter: str) -> Iterator[Row]:

@@ -29,6 +29,7 @@ POSITION = role("@")
 Ranks = Mapping[Term, int]
 
 _is_number = re.compile(NUMBER).fullmatch
+_has_huge_exponent = re.compile(r"[eE][-+]?0*+[0-9]{18}").search  # too large for `Decimal`, which compares numbers
 _ESCAPE = re.compile(r"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|.)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 
@@ -38,7 +39,7 @@ class Notation(ABC):
     """A way to write terms. Its fields are the conventions of one corpus, which a grammar file records."""
 
     name: ClassVar[str]
-    # Whether the text says where words stand. `read` leaves that out, and `write` wants its constants `placed`.
+    # Whether the text holds the positions of words. `read` drops them, and `write` needs them added by `placed`.
     writes_positions: ClassVar[bool] = False
     unordered: tuple[str, ...] = ()
 
@@ -46,7 +47,11 @@ class Notation(ABC):
         """The term that `text` stands for."""
         if len(text) > MAX_MEANING_CHARACTERS:
             raise LimitError(f"the meaning is longer than {MAX_MEANING_CHARACTERS:,} characters")
-        return within_size(self._read(text))
+        term = within_size(self._read(text))
+        for symbol in term.symbols() if _has_huge_exponent(text) else ():
+            if symbol.kind is Kind.NUMBER and _has_huge_exponent(symbol.label):
+                raise ReadError("the number's exponent is too large", place_in(text, text.find(symbol.label)))
+        return term
 
     def read_name(self, text: str) -> Term:
         """The meaning of a name."""
@@ -64,7 +69,7 @@ class Notation(ABC):
         return self
 
     def fitted_to(self, texts: Sequence[str]) -> Self:
-        """This notation with the conventions that only all the texts, and no sample of them, can show."""
+        """This notation with the conventions that must be found from all the texts, and not from a sample."""
         return self
 
     def key_of(self, label: str) -> str:
@@ -86,7 +91,7 @@ class Notation(ABC):
         return apply(head, *arguments)
 
     def agree(self, answer: Term | None, meaning: Term) -> bool:
-        """Whether an answer counts as this meaning. Copied text is encoded as its sentence is."""
+        """Whether an answer counts as this meaning. Accents may differ in encoding, as copied text keeps its own."""
         return answer is not None and is_equivalent(answer, meaning)
 
     def refuse(self, what: str) -> NoReturn:
@@ -147,8 +152,11 @@ class Scanner:
         return [*starts, len(self.text.rstrip())][self.position]
 
     def place(self) -> Place:
-        before = self.text[: self.offset()]
-        return Place("", before.count("\n") + 1, len(before) - before.rfind("\n"))
+        return place_in(self.text, self.offset())
+
+
+def place_in(text: str, offset: int) -> Place:
+    return Place("", text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
 
 
 def placed(symbol: Term, position: int) -> Term:

@@ -6,12 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count, islice
 from typing import Self
 
-from semgram.notations.base import DOUBLE_QUOTED, NUMBER, Notation, Ranks, Scanner, atom, commonest, unquote
-from semgram.terms import LIST, RECORD, Kind, Term, apply, bag, role, sequence, string
+from semgram.errors import LimitError, Place, ReadError
+from semgram.limits import MAX_NESTING
+from semgram.notations.base import DOUBLE_QUOTED, Notation, Ranks, commonest, place_in, unquote
+from semgram.terms import LIST, RECORD, Kind, Term, apply, bag, constant, number, role, sequence, string
 
-_TOKEN = re.compile(rf"{DOUBLE_QUOTED}|{NUMBER}|\w+|\S")
+# A number keeps its spelling, and an object is a tuple of its fields, which shows a key that is repeated.
+_decode = json.JSONDecoder(parse_int=number, parse_float=number, object_pairs_hook=tuple, strict=False).decode
+_VALUE_OR_KEY = re.compile(rf"{DOUBLE_QUOTED}|[\[{{]|[-+.\w]+", re.DOTALL)
 _is_number = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?").fullmatch
 _KEYWORDS = ("true", "false", "null")
 _INNER = "."
@@ -23,7 +28,7 @@ class Json(Notation):
     comma: str = ", "
     colon: str = ": "
     keys: tuple[str, ...] = ()  # in the order in which they are written
-    # Keys that mean one thing in the outermost objects and another inside them. There, `name` is the role `.name`.
+    # Keys that mean one thing in the outermost objects and another in inner ones, where `name` is the role `.name`.
     reused: tuple[str, ...] = ()
 
     def styled_like(self, texts: Sequence[str]) -> Self:
@@ -58,42 +63,42 @@ class Json(Notation):
 
     def read_name(self, text: str) -> Term:
         """A name's string needs no quote marks, which CSV and JSON Lines would take off."""
-        return self.read(text) if text[:1] in '{["' or text in _KEYWORDS or _is_number(text) else string(text)
+        return self.read(text) if text[:1] in '{["' or is_scalar(text) else string(text)
 
     def _read(self, text: str) -> Term:
-        # The standard reader would lose how numbers are written, and has no limit on nesting.
-        return Scanner(_TOKEN, text).whole(self._value)
+        try:
+            return self._term(_decode(text), text, count())
+        except json.JSONDecodeError as error:
+            raise ReadError(f"malformed JSON: {error.msg.removesuffix(' at')}", place_in(text, error.pos)) from None
+        except RecursionError:
+            raise LimitError(f"nested more than {MAX_NESTING} deep") from None
 
-    def _value(self, scanner: Scanner, is_inner: bool = False) -> Term:
-        token = scanner.token
-        if token in _KEYWORDS or _is_number(token) or _is_string(token):
-            return atom(scanner.take())
-        if not scanner.accept("{", "["):
-            scanner.fail("a JSON value")
-        scanner.descend()
-        closer, items, keys = "}" if token == "{" else "]", list[Term](), set[Term]()
-        while not scanner.accept(closer):
-            if items and not scanner.accept(","):
-                scanner.fail(f"',' or {closer!r}")
-            items.append(self._field(scanner, keys, is_inner) if token == "{" else self._value(scanner, is_inner))
-        scanner.ascend()
-        return bag(RECORD, items) if token == "{" else apply(LIST, sequence(items))
-
-    def _field(self, scanner: Scanner, keys: set[Term], is_inner: bool) -> Term:
-        key = role(unquote(scanner.token)) if _is_string(scanner.token) else scanner.fail("a key in double quotes")
-        if key in keys:
-            scanner.fail("a key that the object does not have yet")
-        keys.add(key)
-        scanner.take()
-        scanner.expect(":")
-        return apply(
-            role(_INNER + key.label) if is_inner and key.label in self.reused else key, self._value(scanner, True)
-        )
+    def _term(self, value: object, text: str, numbers: Iterator[int], depth: int = 0, is_inner: bool = False) -> Term:
+        """The decoder keeps no positions, so values and keys are numbered in the order of the text to locate errors."""
+        at = next(numbers)
+        if isinstance(value, str):
+            return string(value)
+        if isinstance(value, float):
+            raise ReadError("JSON has no NaN or Infinity", _place(text, at))
+        if not isinstance(value, list | tuple):
+            return value if isinstance(value, Term) else constant(json.dumps(value))
+        if depth == MAX_NESTING:
+            raise LimitError(f"nested more than {MAX_NESTING} deep", _place(text, at))
+        if isinstance(value, list):
+            return apply(LIST, sequence([self._term(item, text, numbers, depth + 1, is_inner) for item in value]))
+        fields = {}
+        for key, item in value:
+            at = next(numbers)
+            if key in fields:
+                raise ReadError(f"the object already has the key {key[:40]!r}", _place(text, at))
+            label = _INNER + key if is_inner and key in self.reused else key
+            fields[key] = apply(role(label), self._term(item, text, numbers, depth + 1, True))
+        return bag(RECORD, list(fields.values()))
 
     def _write(self, term: Term, ranks: Ranks) -> str:
         if term.kind is Kind.STRING:
             return json.dumps(term.label, ensure_ascii=not term.label.isprintable())
-        if term.is_symbol and (term.label in _KEYWORDS or _is_number(term.label)):
+        if term.is_symbol and is_scalar(term.label):
             return term.label
         if term.head is LIST and term.arguments:
             return (
@@ -113,6 +118,11 @@ class Json(Notation):
         return f"{{{self.comma.join(texts)}}}"
 
 
+def is_scalar(text: str) -> bool:
+    """Whether the text is a JSON number, `true`, `false` or `null`."""
+    return text in _KEYWORDS or bool(_is_number(text))
+
+
 def _objects(value: object) -> list[dict[str, object]]:
     """The outermost objects of a JSON value."""
     if isinstance(value, list):
@@ -126,5 +136,5 @@ def _inner_fields(record: dict[str, object]) -> Iterator[tuple[str, object]]:
         yield from _inner_fields(inner)
 
 
-def _is_string(token: str) -> bool:
-    return len(token) > 1 and token[0] == '"'
+def _place(text: str, at: int) -> Place:
+    return place_in(text, next(islice(_VALUE_OR_KEY.finditer(text), at, None)).start())
