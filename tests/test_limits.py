@@ -100,6 +100,7 @@ def test_a_lexicon_past_a_limit_is_refused_with_its_line(capped, write, entry):
     assert "big.grammar, line 2" in shown.stderr
 
 
+@pytest.mark.slow
 def test_a_corpus_with_a_few_very_long_pairs_still_learns_and_says_which(capped, write, tmp_path):
     long_pairs = [
         "Ann " * 10_000 + "\trun(ann)",

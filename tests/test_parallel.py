@@ -13,6 +13,8 @@ import semgram
 from semgram.parallel import parallel_map
 from semgram.terms import Term
 
+pytestmark = pytest.mark.slow
+
 PEOPLE, VERBS = ["Ann", "Bob", "Cleo", "Di", "Eve"], ["sees", "likes", "feeds", "runs", "hm"]
 SENTENCES = [" ".join(words) for words in product(PEOPLE, VERBS, PEOPLE, ["", "now"])]
 

@@ -1,4 +1,9 @@
-"""Work spread over processes, on this machine or on a Dask cluster, with the results of a plain loop."""
+"""Work spread over processes, on this machine or on a Dask cluster, with the results of a plain loop.
+
+This uses joblib's process pool directly. `joblib.Parallel` takes more input whenever a worker is free, whether or not
+the results are used, so a slow reader fills memory: it ran 3 million items ahead in 2 seconds. Giving it a few batches
+at a time leaves workers idle and took a fifth longer. Closing one of its generators also kills the workers of others.
+"""
 
 import gc
 import pickle
@@ -20,7 +25,7 @@ _Result = TypeVar("_Result")
 
 SENTENCES_PER_BATCH = 250
 
-# For each worker. Input is read no further, so that memory stays flat; and loky cannot stop cleanly with more queued.
+# Batches read ahead for each worker. This keeps memory flat, and the pool cannot stop cleanly with more queued.
 _BATCHES_AHEAD = 2
 _WAIT_SECONDS = 20  # for a scheduler to answer or to get a worker, and for an idle process to get work
 
@@ -134,13 +139,13 @@ def _executor(count: int) -> Any:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A worker that starts in this context inherits it, so Ctrl-C cannot break into its imports with a traceback."""
+    """Block Ctrl-C. A worker that starts meanwhile inherits the block, so its imports cannot end in a traceback."""
     from multiprocessing import resource_tracker
 
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # starting it lifts the hold
+    resource_tracker.ensure_running()  # first, because starting it unblocks the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -154,6 +154,7 @@ def test_json_has_all_that_the_tables_have(run, goats, write):
     assert [error["expected"] for error in data["errors"]] == ["cut(ann,bob)", "sing(ann)", None]
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_evaluation(grammar):
     assert grammar.evaluate(PAIRS, refuse=["bob bleats"], jobs=2) == grammar.evaluate(PAIRS, refuse=["bob bleats"])
 

@@ -105,7 +105,7 @@ def test_bad_usage_and_bad_input_exit_with_2_and_the_cause(run, arguments, cause
 def test_help_imports_no_more_than_it_needs():
     imported = run_apart("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "click" in imported
-    assert not any(heavy in imported for heavy in ("numpy", "rich", "semgram.api.grammar"))
+    assert not any(heavy in imported for heavy in ("babel", "joblib", "numpy", "rich", "semgram.api.grammar"))
 
 
 def test_every_command_is_listed_and_has_help(run):

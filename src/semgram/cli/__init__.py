@@ -1,4 +1,18 @@
-"""The `semgram` command: arguments, progress and messages around the API."""
+"""The `semgram` command: arguments, progress and messages around the API.
+
+A command must work in a pipe. It prints one line of output for each line of input, and all else goes to standard
+error. Here the second sentence has no answer, so its line is empty, the reason is a message, and the status is 1:
+
+    $ semgram parse farm.grammar "Ann sleeps" "Ann flies" 2> reasons.txt
+    sleep(ann)
+
+This module turns errors into messages and exit statuses. It imports a command only to run it, so that `--help` is fast.
+
+    console     the standard streams and the progress bar
+    options     the options that commands share
+    translate   `parse`, `generate` and `sample`
+    learn, evaluate, show, export, trees    one command each
+"""
 
 import atexit
 import gc

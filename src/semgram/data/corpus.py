@@ -19,7 +19,7 @@ class Example(NamedTuple):
     term: Term
     label: str = ""
     place: Place = NOWHERE
-    text: str = ""  # the meaning as written, where that says more than the term
+    text: str = ""  # the meaning as written, if the notation writes word positions, which the term lacks
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Corpus:
     examples: list[Example]
     names: list[Example] = field(default_factory=list)
     notation: Notation = LOGIC
-    set_aside: list[Example] = field(default_factory=list)  # past a limit; a term that is past one is a hole
+    set_aside: list[Example] = field(default_factory=list)  # too large; if the meaning is, its term is a hole
     refusals: list[Example] = field(default_factory=list)  # sentences that must get no answer; their terms are holes
 
 
@@ -41,7 +41,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
 
     def of_only(self, examples: list[Example]) -> "Report":
-        """The report without the pairs that learning added to these."""
+        """The report about these examples alone, without the pairs that learning made up."""
         unexplained, set_aside = (
             list(filter(set(examples).__contains__, some)) for some in (self.unexplained, self.set_aside)
         )

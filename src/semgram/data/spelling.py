@@ -1,4 +1,4 @@
-"""What spelling says about words and symbols."""
+"""Similar spellings: typos and inflections of known words, and words that look like symbols of the meanings."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +9,8 @@ from semgram.terms import Kind, Term
 from semgram.terms.encodings import composed
 
 STEM_LENGTH = 4
-_LETTERS, _RELATIVES = 60, 50  # the most that a search for like words tries
+_LETTERS = 60  # the commonest ones, which are tried in place of a wrong or missing letter
+_RELATIVES = 50  # the most words with one stem that are tried as inflections
 
 
 def type_of(symbol: Term) -> str:
@@ -57,7 +58,11 @@ class WordIndex:
         return [o for o in others if o != word and len(commonprefix([word, o])) >= 0.6 * min(len(word), len(o))]
 
     def typos(self, word: str) -> list[str]:
-        """The words that one added, missing, wrong or misplaced letter turns into `word`."""
+        """The words that one added, missing, wrong or misplaced letter turns into `word`.
+
+        Looking up each edit takes the same time for any vocabulary. RapidFuzz compares with every word, which is nine
+        times slower at 30,000 words, and gives another order. The order matters, as a correction takes the first.
+        """
         splits = [(word[:at], word[at:]) for at in range(len(word) + 1)] if len(word) < 40 and word.isalpha() else []
         edits = [head + tail[1:2] + kept + tail[2:] for head, tail in splits for kept in (tail[:1], "")]
         edits += [

@@ -88,6 +88,6 @@ def is_punctuation(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _fold(text: str) -> str:
-    """A clitic loses its apostrophe, since an entry for `'s` and the `'s` of "Ann 's" have a mark in its place."""
+    """The token's word. A clitic loses its apostrophe, so that "Ann's" and "Ann 's" both end in the word `s`."""
     folded = _DASH.sub("-", unicodedata.normalize("NFKC", text.casefold())).translate(_PLAIN_MARKS).replace(" ", "")
     return folded.removeprefix(APOSTROPHE) or folded or text

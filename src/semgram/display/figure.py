@@ -1,13 +1,5 @@
 """A derivation laid out under its words, on a grid of characters that the terminal and SVG share.
 
-    Ann    sees             Bob
-    ─────  ───────────────  ───
-    NP     (S\\NP)/NP        NP
-    ann    \\x y.see(y,x)    bob
-           ───────────────────>
-           S\\NP
-           \\x.see(x,bob)
-
 A derivation that is too wide is cut into numbered panels, each of which stands as one phrase in a later panel.
 """
 
@@ -25,8 +17,7 @@ from semgram.terms import Kind, Term, constant, fill
 Style = Literal["word", "skipped", "line", "category", "term", "meaning", "note"]
 
 _GAP = 2  # between columns
-_NARROWEST = 20  # that a column is squeezed to
-_WIDEST = 48
+_NARROWEST, _WIDEST = 20, 48  # the range of widths at which the text of a column is wrapped
 _MOST_LINES = 6  # of a term
 _LARGEST_TERM = 2000
 
@@ -184,10 +175,10 @@ def _untyped(term: Term) -> Term:
     return fill(term, {symbol: constant(symbol.label.partition(":<")[0] or symbol.label) for symbol in typed})
 
 
-def _panel(sentence: str, derivation: Derivation, start: int, end: int, room: int, number: str = "") -> list[Row]:
+def _panel(sentence: str, derivation: Derivation, start: int, end: int, available: int, number: str = "") -> list[Row]:
     columns = list(_columns(sentence, derivation, start, end))
     choices = (_widths(columns, most) for most in range(_WIDEST, 1, -1))
-    widths = next((widths for widths in choices if _total(widths) <= room), [1] * len(columns))
+    widths = next((widths for widths in choices if _total(widths) <= available), [1] * len(columns))
     lefts = [_total(widths[:position]) + _GAP for position in range(len(columns))]
     words = [_shortened(column.words, length) for column, length in zip(columns, widths, strict=True)]
     top = max(map(len, words))

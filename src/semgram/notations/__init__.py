@@ -1,4 +1,17 @@
-"""Notations: text to term and term to text. Nothing outside this package knows which one is in use."""
+"""Notations: text to term and term to text. Learners and parsers see only terms.
+
+One meaning has many spellings, and a user wants answers spelled as the data is. These three are the same term:
+
+    logic   see(ann,bob)
+    sexpr   (see ann bob)
+    call    see ( ann , bob )
+
+`choose_notation` tries each notation on a sample of the meanings and takes the one that reads the most. The notation
+that it returns also holds the sample's spacing and quoting, so that it writes the third line back with its spaces.
+
+`base` has the interface, `Notation`, and the scanner that the readers share. Each other module is one notation:
+`logic` (NLTK's), `sexpr`, `call`, `json`, `top` (Gupta et al. 2018), `cogs` (Kim and Linzen 2020) and `tokens`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +48,7 @@ def choose_notation(texts: Sequence[str], name: str | None = None, unordered: Se
 
 
 def _varied(texts: Sequence[str]) -> list[str]:
-    """An even sample, and a text for each mark or keyword outside it, since one of those can rule a notation out."""
+    """An even sample, and a text for each character or keyword that it lacks, which may rule a notation out."""
     sample = dict.fromkeys(texts[:: len(texts) // _SAMPLE_SIZE + 1])
     seen: set[str] = set()
     for text in texts:

@@ -117,7 +117,7 @@ class Sexpr(Notation):
         return self.opener + " ".join(start + [self._text(part, bound, names, ranks) for part in rest]) + self.closer
 
     def _unbinding(self, arguments: list[Term], is_unordered: bool) -> list[Term]:
-        """The arguments, if a free variable need not come first, where it would be read as bound."""
+        """The arguments, arranged so that no free variable comes first, where it would be read as bound."""
         if arguments and _is_free(arguments[0]):
             arguments = sorted(arguments, key=_is_free)
             if _is_free(arguments[0]) or not is_unordered:
