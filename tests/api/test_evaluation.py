@@ -9,7 +9,7 @@ from semgram import Columns, ReadError
 from semgram.api.evaluation import THRESHOLDS, split
 from semgram.data.corpus import Corpus
 from semgram.data.sources import read_corpus, read_refusals
-from semgram.display.shares import percent
+from semgram.display.text import percent
 from semgram.errors import Place
 from semgram.parsing.parser import Parser
 from semgram.terms import hole
@@ -154,6 +154,7 @@ def test_json_has_all_that_the_tables_have(run, goats, write):
     assert [error["expected"] for error in data["errors"]] == ["cut(ann,bob)", "sing(ann)", None]
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_evaluation(grammar):
     assert grammar.evaluate(PAIRS, refuse=["bob bleats"], jobs=2) == grammar.evaluate(PAIRS, refuse=["bob bleats"])
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import semgram
-from semgram.display.width import width
+from semgram.display.text import width
 
 LONG = "ann saw " + "the goat near " * 12 + "bob"
 
@@ -43,6 +43,10 @@ def test_a_long_sentence_is_cut_into_panels_that_fit(goats, columns):
 def test_columns_line_up_under_wide_letters_and_marks(grammar_of):
     lines = grammar_of("ที่นี่ => NP {a}\n山羊 => S\\NP {f}").parse("ที่นี่ 山羊").explain().splitlines()
     assert lines[:3] == ["ที่นี่  山羊", "──  ────", "NP  S\\NP"]
+
+
+def test_joined_emoji_take_the_room_of_one():
+    assert width("\N{WOMAN}\N{ZERO WIDTH JOINER}\N{EAR OF RICE}") == 2
 
 
 def test_no_answer_is_explained_too(run, goats):

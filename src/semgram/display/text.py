@@ -1,18 +1,18 @@
-"""How much room text takes in a font of fixed width."""
+"""Text for a font of fixed width: its width, wrapping, escapes and percentages."""
 
 import re
-import unicodedata
 
 _PIECE = re.compile(r"[^ ,.(]*[,.(]? *")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def width(text: str) -> int:
-    """Columns: two for a wide character, and none for a mark that sits on its letter."""
+    """The columns that the text takes: two for a wide character or an emoji, and none for a combining mark."""
     if text.isascii():
         return len(text)
-    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def padded(text: str, columns: int) -> str:
@@ -33,3 +33,8 @@ def wrapped(text: str, columns: int) -> list[str]:
 def visible(text: str) -> str:
     """The text with escapes for the characters that would steer a terminal, or that XML forbids."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def percent(share: float) -> str:
+    """To one decimal. Only all is 100.0% and only none is 0.0%, since readers take those literally."""
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
