@@ -5,12 +5,12 @@ import random
 import numpy as np
 import pytest
 
-from semgram.kernels.weights import place, weight_table, with_room
+from semgram.kernels.weights import insert_keys, weight_table, with_room
 
 
 def cells_of(table, keys):
     cells = np.empty(len(keys), np.int64)
-    place(table, np.array(keys, np.int64), cells)
+    insert_keys(table, np.array(keys, np.int64), cells)
     return cells
 
 

@@ -69,6 +69,7 @@ SENTENCES = [
     "ann old goat sees please bob smith",
     "ann says please, feed goat",
     "a goat says to ann please",
+    "ann says feed a please",
 ]
 
 

@@ -23,7 +23,7 @@ class Workspace(NamedTuple):
     counts: Array  # one record
     by_key: Array  # the open cell's nodes
     cells_used: Array  # where each node stands in `by_key`; then, its number after pruning
-    top: Array
+    top: Array  # the greatest merits in the open cell; a merit is a score plus its estimate
     totals: Array
     posteriors: Array
 
@@ -31,7 +31,7 @@ class Workspace(NamedTuple):
 def new_workspace(size: int, node: np.dtype[np.void]) -> Workspace:
     """Room for `size` nodes, a power of two. A node has at least a `key`, a `score`, an `estimate` and a `group`.
 
-    The estimate estimates what the rest of the sentence will add to the score; only the beam counts it.
+    The estimate is a guess at what the rest of the sentence will add to the score. Only pruning uses it.
     """
     return Workspace(
         np.empty(size, node),
@@ -68,7 +68,8 @@ def reach(work: Workspace, key: int, score: float, estimate: float) -> int:
         counts.full = True  # the last node soaks up the rest, and the caller starts again with more room
         return len(work.nodes) - 1
     node = work.nodes[counts.nodes]
-    node.key, node.score, node.estimate, node.group = key, score, estimate + (key & 0xFFFF) * 1e-12, NONE  # no ties
+    # A trace of the key in the estimate breaks ties, so that a beam keeps no more nodes than it should.
+    node.key, node.score, node.estimate, node.group = key, score, estimate + (key & 0xFFFF) * 1e-12, NONE
     work.by_key[cell], work.cells_used[counts.nodes] = counts.nodes, cell
     counts.nodes += 1
     return int(counts.nodes - 1)

@@ -20,7 +20,8 @@ def find(table: Array, key: int) -> int:
 
 
 @kernel
-def place(table: Array, keys: Array, cells: Array) -> None:
+def insert_keys(table: Array, keys: Array, cells: Array) -> None:
+    """Put the cell of each key in `cells`, giving a cell to each key that is new."""
     for index in range(len(keys)):
         cells[index] = find(table, keys[index])
         table[cells[index]].key = keys[index]
@@ -32,10 +33,13 @@ def weight_table(keys: ArrayLike, values: ArrayLike) -> Array:
     return with_room(weights, 0)
 
 
-def with_room(table: Array, room: int) -> Array:
-    """A table of the same weights that is at most half full once `room` more are added."""
+def with_room(table: Array, extra: int) -> Array:
+    """A table of the same weights that is at most half full once `extra` more are added."""
     weights = table[table["key"] != 0]
-    table, cells = np.zeros(1 << (2 * (len(weights) + room) + 1).bit_length(), WEIGHT), np.empty(len(weights), np.int64)
-    place(table, weights["key"].copy(), cells)
+    table, cells = (
+        np.zeros(1 << (2 * (len(weights) + extra) + 1).bit_length(), WEIGHT),
+        np.empty(len(weights), np.int64),
+    )
+    insert_keys(table, weights["key"].copy(), cells)
     table[cells] = weights
     return table

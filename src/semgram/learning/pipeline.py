@@ -43,16 +43,16 @@ def _exactly(corpus: Corpus, options: Options) -> tuple[Lexicon, Report]:
 
 def _statistically(corpus: Corpus, options: Options) -> tuple[Lexicon, Report]:
     # These load numba, which takes long to import.
-    from semgram.learning.statistical.audit import audit, draft_of
+    from semgram.learning.statistical.audit import audit, trained_with_seed
     from semgram.learning.statistical.curriculum import induce
 
     seed, refusals = options.seed and checked_seed(options.seed, corpus), [each.sentence for each in corpus.refusals]
     training = with_samples(corpus, seed) if seed else corpus
-    draft = induce(training, options.progress, options.jobs)  # the entries and their weights
-    lexicon, report = audit(draft, refusals)  # the evidence by which readings are refused
+    trained = induce(training, options.progress, options.jobs)  # the entries and their weights
+    lexicon, report = audit(trained, refusals)  # the evidence by which readings are refused
     if seed:
-        draft = draft_of(merged_with_seed(lexicon, seed, training.examples), training.examples, seed)
-        lexicon, merged = audit(draft, [*seed.checks.refusals, *refusals], seed)
+        trained = trained_with_seed(merged_with_seed(lexicon, seed, training.examples), training.examples, seed)
+        lexicon, merged = audit(trained, [*seed.checks.refusals, *refusals], seed)
         report = replace(report, unexplained=merged.unexplained).of_only(corpus.examples)
     lexicon = with_meanings(lexicon, [example.term for example in corpus.examples])  # for exports
     return with_language_model(lexicon, corpus.examples), report  # for generation

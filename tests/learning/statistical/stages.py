@@ -59,7 +59,7 @@ CORPORA = {"senses": senses, "logic": logic, "records": records, "contexts": con
 
 @cache
 def before_training(corpus):
-    """What the training of weights is given: the pairs, their selected entries, and the factored lexicon."""
-    with patch.object(curriculum, "weigh", wraps=curriculum.weigh) as spy:
+    """What the training of weights is given: the pairs, the result of EM, and the factored lexicon."""
+    with patch.object(curriculum, "train", wraps=curriculum.train) as spy:
         semgram.learn(list(CORPORA[corpus]()))
     return spy.call_args.args[:3]

@@ -8,7 +8,7 @@ from stages import CORPORA, before_training
 
 import semgram
 from semgram.learning.statistical import crf
-from semgram.learning.statistical.training_examples import Lessons
+from semgram.learning.statistical.training_examples import ExampleBuilder
 from semgram.parsing.compiled import NO_BEAM
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.lookup import Lookup
@@ -20,38 +20,38 @@ AMBIGUOUS = ["senses", "records", "sequences"]  # their lexicons also derive wro
 
 def untrained(corpus):
     """A trainer whose features have no weights yet, and its examples."""
-    pairs, selection, factored = before_training(corpus)
-    tables = CompiledLexicon(Lookup(factored.lexicon))
-    lessons = list(Lessons(tables, factored).of(pairs, selection))
-    return crf._Trainer(tables), lessons
+    pairs, em, factored = before_training(corpus)
+    compiled = CompiledLexicon(Lookup(factored.lexicon))
+    examples = list(ExampleBuilder(compiled, factored).of(pairs, em))
+    return crf._Trainer(compiled), examples
 
 
-def log_likelihood(trainer, lesson, with_gradient=False):
+def log_likelihood(trainer, example, with_gradient=False):
     """The forced chart's log-total minus the free chart's."""
     total, chart = 0.0, trainer.chart
-    forced, free = (lesson.forced_categories, lesson.forced_lexemes), (trainer.categories, lesson.lexemes)
+    forced, free = (example.forced_categories, example.forced_lexemes), (trainer.categories, example.lexemes)
     for sign, (categories, lexemes) in [(1.0, forced), (-1.0, free)]:
-        assert chart.run(trainer.model, categories, lesson.tokens, lexemes, NO_BEAM, WIDE)
+        assert chart.run(trainer.model, categories, example.tokens, lexemes, NO_BEAM, WIDE)
         total += sign * chart.log_total()
         if with_gradient:
-            chart.add_gradient(trainer.model, lesson.tokens, sign)
+            chart.add_gradient(trainer.model, example.tokens, sign)
     return total
 
 
 @pytest.mark.parametrize("corpus", AMBIGUOUS)
 def test_the_gradient_is_the_slope_of_the_log_likelihood(corpus):
-    (trainer, lessons), chance, slopes = untrained(corpus), np.random.default_rng(0), []
+    (trainer, examples), chance, slopes = untrained(corpus), np.random.default_rng(0), []
     table, touched = trainer.model.weights
-    for lesson in lessons[:: len(lessons) // 8]:
-        log_likelihood(trainer, lesson, with_gradient=True)  # this gives each feature a cell
+    for example in examples[:: len(examples) // 8]:
+        log_likelihood(trainer, example, with_gradient=True)  # this gives each feature a cell
         cells = touched[1 : touched[0] + 1].copy()
         table["value"][cells], table["gradient"], touched[0] = chance.normal(0, 0.1, len(cells)), 0, 0
-        log_likelihood(trainer, lesson, with_gradient=True)
+        log_likelihood(trainer, example, with_gradient=True)
         for cell in chance.choice(cells, 40):
             value, sides = table["value"][cell], []
             for change in (0.01, -0.01):
                 table["value"][cell] = value + change
-                sides.append(log_likelihood(trainer, lesson))
+                sides.append(log_likelihood(trainer, example))
             table["value"][cell] = value
             slopes.append((sides[0] - sides[1]) / 0.02)
             # The chart leaves the edges with tiny posteriors out of the gradient.
@@ -62,12 +62,12 @@ def test_the_gradient_is_the_slope_of_the_log_likelihood(corpus):
 
 @pytest.mark.parametrize("corpus", AMBIGUOUS)
 def test_steps_raise_the_likelihood(corpus):
-    trainer, lessons = untrained(corpus)
-    before = sum(log_likelihood(trainer, lesson) for lesson in lessons)
-    for lesson in lessons * 10:
-        trainer.teach(lesson)
+    trainer, examples = untrained(corpus)
+    before = sum(log_likelihood(trainer, example) for example in examples)
+    for example in examples * 10:
+        trainer.step(example)
     assert before < 0
-    assert before / 2 < sum(log_likelihood(trainer, lesson) for lesson in lessons)
+    assert before / 2 < sum(log_likelihood(trainer, example) for example in examples)
 
 
 def test_training_makes_the_right_meanings_likelier(monkeypatch):

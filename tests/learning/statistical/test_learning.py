@@ -15,6 +15,7 @@ def best_entries(grammar):
     return {entry.phrase: entry for entry in sorted(grammar.lexicon.entries, key=lambda entry: entry.weight)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["SVO", "SOV", "VOS", "OVS"])
 def test_each_word_gets_its_own_meaning_in_any_word_order(order):
     words, sentences = recover(Language(0, 30, BASIC, order))
@@ -66,6 +67,7 @@ def test_an_unseen_word_is_a_constant_spelled_as_the_rare_ones_are():
     assert grammar.parse("she is drawing", min_confidence=0).meaning == "(is part|draw-PROG she)"
 
 
+@pytest.mark.slow
 def test_a_few_wrong_labels_are_listed_and_do_no_harm():
     language = Language(0, 30, BASIC, "SVO")
     pairs = list(dict.fromkeys(language.pairs(700, longest=7)))
@@ -80,6 +82,7 @@ def test_a_few_wrong_labels_are_listed_and_do_no_harm():
     assert grammar.evaluate(language.pairs(200, longest=7)).exact_match > 0.95
 
 
+@pytest.mark.slow
 def test_a_large_corpus_is_learned_from_the_pairs_that_it_needs():
     language, stages = Language(0, 60, BASIC, "SVO"), []
     grammar = semgram.learn(language.pairs(4000, 3, 7), progress=lambda stage, share: stages.append(share))
@@ -88,6 +91,7 @@ def test_a_large_corpus_is_learned_from_the_pairs_that_it_needs():
     assert 0 <= stages[0] < stages[-1] <= 1
 
 
+@pytest.mark.slow
 def test_the_grammar_file_does_not_depend_on_the_hash_seed(tmp_path):
     for seed in "12":
         learned = run_apart(

@@ -1,8 +1,8 @@
-"""Association: which words give rise to which symbols, judged from co-occurrence alone.
+"""Alignment: which words give rise to which symbols, judged from co-occurrence and spelling.
 
-Each word brings each symbol into the meaning at some rate, and so does the end of the sentence, which stands for
-no word. This is IBM model 1 without its normalisation, so one word can account for several symbols in full, and
-`the` loses `argmax` to the superlatives that explain it better.
+Each word brings each symbol into the meaning at some rate. So does the end of the sentence, which is the null word: a
+symbol that it brings is null-aligned. This is IBM model 1 without its normalisation, so one word can account for
+several symbols in full, and `the` loses `argmax` to the superlatives that explain it better.
 """
 
 from collections import Counter, defaultdict
@@ -13,129 +13,131 @@ import numpy as np
 
 from semgram.data.spelling import SymbolIndex
 from semgram.kernels.compilation import Array, Numbering, hash_text
-from semgram.learning.statistical.fragments import CLAIM, UNIT
-from semgram.learning.statistical.mentions import Unit, Words
-from semgram.learning.statistical.term_arrays import Anatomy
+from semgram.learning.statistical.buffers import ALIGNMENT, CHUNK
+from semgram.learning.statistical.mentions import Chunk, Words
+from semgram.learning.statistical.term_arrays import TermArrays
 from semgram.terms import Kind, Term
 
 END = "<end>"
 
 _ITERATIONS = 15
 _SURE = 0.8  # the rate at which a symbol is surely a word's own
-_COMMON = 10
+_COMMON = 10  # occurrences of a word
 _SPELLS = 0.7  # the likeness at which a word spells a symbol
-_UNSPOKEN_START = 0.2
+_NULL_START = 0.2  # the share of each symbol that is null-aligned at first
 _SPELLING = 2.0  # a word that spells a symbol counts as this many pairs with both
 _REVISION = 0.6  # how far derivations move the rates
-_UNSPOKEN, _UNSPOKEN_KEY = 0.3, 0.02  # any word's claim on a symbol that goes unspoken: to hold it, and as its key
-_IDLE = 0.2  # a word that is idle this often may anchor an entry without symbols
-_SHARED = 0.3  # any head may claim a role with this spread
+# Any word may hold a null-aligned symbol: with the first share as a symbol of its entry, or the second as its constant.
+_NULL_SHARE, _NULL_CONSTANT_SHARE = 0.3, 0.02
+_OFTEN_SKIPPED = 0.2  # a word that is skipped this often may have a semantically empty entry, one without symbols
+_SHARED = 0.3  # a role with this spread (see `Sorts`) may align with any word
 
 
 @dataclass
-class Pair:
+class ChunkedPair:
+    """A training pair as the search takes it."""
+
     words: Words
     term: Term
     sentence: str
-    units: list[Unit]  # the last is END
-    anatomy: Anatomy
+    chunks: list[Chunk]  # the last is END
+    arrays: TermArrays
 
 
-class Association:
-    """All its arrays run over the units, the symbols, or the cells (unit by symbol) of all pairs in turn."""
+class Aligner:
+    """Its arrays run over the chunks, the nodes of symbols, the cells or the links of all pairs in turn.
 
-    def __init__(self, pairs: Sequence[Pair], is_flat: bool) -> None:
+    A cell is one chunk and one node of the same pair. A link is a token and a symbol, which many cells share. An array
+    such as `cell_link` gives the link of each cell.
+    """
+
+    def __init__(self, pairs: Sequence[ChunkedPair], is_flat: bool) -> None:
         self.is_flat = is_flat
         self.tokens, self.symbols = Numbering[str]({END: 0}), Numbering[Term]()
-        units = [unit for pair in pairs for unit in pair.units]
-        self.unit_token = np.array([self.tokens[token] for token in _in_context(units)])
-        self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.anatomy.symbols])
+        chunks = [chunk for pair in pairs for chunk in pair.chunks]
+        self.chunk_token = np.array([self.tokens[token] for token in _in_context(chunks)])
+        self.chunk_hashes = np.array([hash_text(token) for token in self.tokens])[self.chunk_token]
+        self.node_symbol = np.array([self.symbols[symbol] for pair in pairs for symbol in pair.arrays.symbols])
         nodes = np.concatenate(
-            [pair.anatomy.nodes[pair.anatomy.symbol_nodes][["spread", "is_wrapper"]] for pair in pairs]
+            [pair.arrays.nodes[pair.arrays.symbol_nodes][["spread", "is_wrapper"]] for pair in pairs]
         )
         self.is_shared_role, self.is_wrapper = nodes["spread"] > _SHARED, nodes["is_wrapper"] != 0
-        self.is_mention = np.array([bool(unit.fillers) for unit in units])
-        heights, widths = (
-            np.array(sizes) for sizes in zip(*((len(p.units), len(p.anatomy.symbols)) for p in pairs), strict=True)
-        )
-        self.unit_starts, self.node_starts, self.cell_starts = (
-            np.cumsum([0, *n]) for n in (heights, widths, heights * widths)
-        )
+        self.is_mention = np.array([bool(chunk.fillers) for chunk in chunks])
+        heights = np.array([len(pair.chunks) for pair in pairs])
+        widths = np.array([len(pair.arrays.symbols) for pair in pairs])
+        self.chunk_starts, self.node_starts = np.cumsum([0, *heights]), np.cumsum([0, *widths])
+        self.cell_starts = np.cumsum([0, *heights * widths])
         cell_pair = np.repeat(np.arange(len(pairs)), heights * widths)
         row, self.cell_bit = np.divmod(np.arange(len(cell_pair)) - self.cell_starts[cell_pair], widths[cell_pair])
-        self.cell_unit, self.cell_node = self.unit_starts[cell_pair] + row, self.node_starts[cell_pair] + self.cell_bit
-        links, self.cell_link = np.unique(
-            self.unit_token[self.cell_unit] * len(self.symbols) + self.node_symbol[self.cell_node], return_inverse=True
+        self.cell_chunk, self.cell_node = (
+            self.chunk_starts[cell_pair] + row,
+            self.node_starts[cell_pair] + self.cell_bit,
         )
+        codes = self.chunk_token[self.cell_chunk] * len(self.symbols) + self.node_symbol[self.cell_node]
+        links, self.cell_link = np.unique(codes, return_inverse=True)
         self.link_token, self.link_symbol = np.divmod(links, len(self.symbols))
-        self.token_counts = np.bincount(self.unit_token)
+        self.token_counts = np.bincount(self.chunk_token)
         self.cell_is_mention, self.cell_is_role, self.node_weight = self._settled(pairs, is_flat)
         self.spelling = self._spelling(links)
         self.rates = self.first_rates = self._estimate()
         self.is_padding = self._padding(pairs)
         self.skip_rates = self.first_skip_rates = self._skip_rates()
 
-    def rows(self, pair_numbers: Array, units: Array) -> Array:
-        """The first cell of each of these units."""
-        cells: Array = self.cell_starts[pair_numbers] + units * np.diff(self.node_starts)[pair_numbers]
+    def rows(self, pair_numbers: Array, chunks: Array) -> Array:
+        """The first cell of each of these chunks."""
+        cells: Array = self.cell_starts[pair_numbers] + chunks * np.diff(self.node_starts)[pair_numbers]
         return cells
 
     def revise(self, owned: Array, skipped: Array) -> None:
-        """Move the rates towards those in derivations: how often each cell is owned, and each unit skipped."""
+        """Move the rates towards those of derivations: how often each cell is in an entry, and each chunk skipped."""
         counts = self.token_counts + 1
         owned = owned * ~self.cell_is_mention * (self.node_weight[self.cell_node] > 0)
         rates = np.bincount(self.cell_link, owned) / counts[self.link_token]
-        skip_rates = (np.bincount(self.unit_token, skipped) + self.first_skip_rates) / counts
+        skip_rates = (np.bincount(self.chunk_token, skipped) + self.first_skip_rates) / counts
         self.rates = _REVISION * rates + (1 - _REVISION) * self.first_rates
         self.skip_rates = _REVISION * skip_rates + (1 - _REVISION) * self.first_skip_rates
 
-    def claims(self) -> tuple[Array, Array]:
-        """The `UNIT`s and `CLAIM`s of all pairs. The best claim on a symbol scores 0."""
-        is_end, by_mention = (self.unit_token == 0)[self.cell_unit], self.is_mention[self.cell_unit]
+    def scores(self) -> tuple[Array, Array]:
+        """The `CHUNK` and `ALIGNMENT` records of all pairs. A symbol's best alignment scores 0."""
+        is_end, by_mention = (self.chunk_token == 0)[self.cell_chunk], self.is_mention[self.cell_chunk]
         rates = np.where(self.cell_is_mention | self.cell_is_role, 3.0, self.rates[self.cell_link])
         shares = rates / (np.bincount(self.cell_node, rates)[self.cell_node] + 1e-3)
-        unspoken = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
-        unspoken = np.maximum(unspoken, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
-        unspoken = np.maximum(unspoken, self.is_shared_role / _UNSPOKEN)
-        owning = shares + _UNSPOKEN * unspoken[self.cell_node] + 0.01
-        best = np.zeros(len(self.node_symbol))
-        np.maximum.at(best, self.cell_node, owning)
-        claims = np.zeros(len(rates), CLAIM)
-        claims["owning"] = np.log(owning / best[self.cell_node])
-        keying = np.log((shares + _UNSPOKEN_KEY * unspoken[self.cell_node] + 0.001) / best[self.cell_node])
-        claims["keying"] = np.where(
-            by_mention & ~self.cell_is_mention, -np.inf, np.where(is_end, claims["owning"], keying)
-        )
-        claims["keying"][self.is_wrapper[self.cell_node] & ~is_end] = -np.inf
+        null_aligned = np.bincount(self.cell_node, np.where(is_end, shares, -0.0))
+        null_aligned = np.maximum(null_aligned, 1 - np.bincount(self.cell_node, np.minimum(rates, 1)))
+        null_aligned = np.maximum(null_aligned, self.is_shared_role / _NULL_SHARE)
+        as_any = shares + _NULL_SHARE * null_aligned[self.cell_node] + 0.01
+        as_constant = shares + _NULL_CONSTANT_SHARE * null_aligned[self.cell_node] + 0.001
+        best, alignments = np.zeros(len(self.node_symbol)), np.zeros(len(rates), ALIGNMENT)
+        np.maximum.at(best, self.cell_node, as_any)
         is_padding = self.is_padding[self.cell_node]
-        claims["owning"][is_padding] = 0
-        claims["keying"][is_padding] = -np.inf
+        is_barred = by_mention & ~self.cell_is_mention | self.is_wrapper[self.cell_node] & ~is_end | is_padding
+        alignments["align_score"] = np.where(is_padding, 0, np.log(as_any / best[self.cell_node]))
+        alignments["constant_score"] = np.log(np.where(is_end, as_any, as_constant) / best[self.cell_node])
+        alignments["constant_score"][is_barred] = -np.inf
         frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
-        claims["rank"] = np.where(is_end, 0, np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5))
-        claims["rank"][is_padding] = 0
-        units = np.zeros(len(self.unit_token), UNIT)
-        units["token"] = np.array([hash_text(token) for token in self.tokens])[self.unit_token]
+        ranks = np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5)
+        alignments["rank"] = np.where(is_end | is_padding, 0, ranks)
+        chunks = np.zeros(len(self.chunk_token), CHUNK)
+        chunks["token"] = self.chunk_hashes
         is_sure = (self.first_rates[self.cell_link] > _SURE) | is_padding
-        np.bitwise_or.at(units["sure"], self.cell_unit[is_sure], 1 << self.cell_bit[is_sure])
-        units["is_end"] = self.unit_token == 0
-        units["skip"] = np.where(units["is_end"], 0, np.log(self.skip_rates[self.unit_token]))
-        units["may_be_keyless"] = ~self.is_mention & (units["skip"] > np.log(_IDLE))
-        return units, claims
+        np.bitwise_or.at(chunks["sure"], self.cell_chunk[is_sure], 1 << self.cell_bit[is_sure])
+        chunks["is_end"] = self.chunk_token == 0
+        chunks["skip"] = np.where(chunks["is_end"], 0, np.log(self.skip_rates[self.chunk_token]))
+        chunks["may_be_empty"] = ~self.is_mention & (chunks["skip"] > np.log(_OFTEN_SKIPPED))
+        return chunks, alignments
 
-    def _settled(self, pairs: Sequence[Pair], is_flat: bool) -> tuple[Array, Array, Array]:
+    def _settled(self, pairs: Sequence[ChunkedPair], is_flat: bool) -> tuple[Array, Array, Array]:
         """The cells where a mention meets its meaning or a copy its role, and which symbols are left to explain."""
         cells, roles, weights = np.zeros(len(self.cell_link), bool), np.zeros(len(self.cell_link), bool), []
         for pair, first in zip(pairs, self.cell_starts.tolist(), strict=False):
-            symbols, mentioned, explained = pair.anatomy.symbols, Counter[Term](), set[int]()
-            for row, unit in enumerate(pair.units):
-                if unit.fillers:
-                    mentioned.update(unit.fillers)
-                    start, bits = (
-                        first + row * len(symbols),
-                        [at for at, each in enumerate(symbols) if each in unit.fillers],
-                    )
+            symbols, mentioned, explained = pair.arrays.symbols, Counter[Term](), set[int]()
+            for row, chunk in enumerate(pair.chunks):
+                if chunk.fillers:
+                    mentioned.update(chunk.fillers)
+                    start = first + row * len(symbols)
+                    bits = [at for at, each in enumerate(symbols) if each in chunk.fillers]
                     cells[[start + bit for bit in bits]] = True
-                    for bit in bits if unit.is_copy else ():
+                    for bit in bits if chunk.is_copy else ():
                         if bit and symbols[bit - 1].kind is Kind.ROLE:
                             roles[start + bit - 1] = True
                             explained.add(bit - 1)
@@ -155,26 +157,27 @@ class Association:
         return np.array([likeness.get(link, 0.0) for link in links.tolist()])
 
     def _estimate(self) -> Array:
+        """The rate of each link, by EM."""
         weights, prior = self.node_weight[self.cell_node], _SPELLING * self.spelling
         counts = self.token_counts[self.link_token] + 1 + prior
         base = np.bincount(self.node_symbol, self.node_weight)[self.link_symbol] / self.token_counts[0]
         together = (np.bincount(self.cell_link, weights) + prior) / counts
         # Symbols that nearly every pair has are explained equally well by many words, so the start matters.
         rates: Array = np.where(self.spelling > _SPELLS, together, np.maximum(together - base, 0.15 * together))
-        rates = np.where(self.link_token == 0, _UNSPOKEN_START * base, rates)
+        rates = np.where(self.link_token == 0, _NULL_START * base, rates)
         for _ in range(_ITERATIONS):
             cells = rates[self.cell_link]
             shares = weights * cells / (np.bincount(self.cell_node, cells)[self.cell_node] + 1e-9)
             rates = (np.bincount(self.cell_link, shares) + prior) / counts
         return rates
 
-    def _padding(self, pairs: Sequence[Pair]) -> Array:
+    def _padding(self, pairs: Sequence[ChunkedPair]) -> Array:
         """The constants that only fill up an argument, as `all` does in `river(all)`, and belong to the symbol above.
 
         They are common, stand alone under many symbols, and mostly come without a word that surely brings them.
         """
         parents = defaultdict[Term, set[Term]](set)
-        for part in {part for pair in pairs for part in pair.anatomy.terms if len(part.arguments) == 1}:
+        for part in {part for pair in pairs for part in pair.arrays.terms if len(part.arguments) == 1}:
             if part.arguments[0].kind is Kind.CONSTANT and part.head.kind is Kind.CONSTANT:
                 parents[part.arguments[0]].add(part.head)
         expected = self.rates * self.token_counts[self.link_token]
@@ -184,22 +187,24 @@ class Association:
         return is_padding
 
     def _skip_rates(self) -> Array:
-        """A word is idle about as often as its likeliest symbols leave room for."""
+        """A word is skipped about as often as it fails to bring its likeliest symbol."""
         strongest = np.zeros(len(self.tokens))
         np.maximum.at(strongest, self.link_token, self.rates)
         busy = strongest * (self.token_counts + 1) / self.token_counts
-        busy[self.unit_token[self.is_mention]] = 1
+        busy[self.chunk_token[self.is_mention]] = 1
         rates: Array = np.maximum(1 - busy, 0.02 + 0.3 / (self.token_counts + 1))
         return rates
 
 
-def _in_context(units: Sequence[Unit]) -> list[str]:
-    """A word that is common both beside names and elsewhere counts as two, since it is often idle beside them."""
-    tokens = [unit.token for unit in units]
-    is_named = [False, *(bool(unit.fillers) for unit in units), False]
+def _in_context(chunks: Sequence[Chunk]) -> list[str]:
+    """A word that is common both beside names and elsewhere counts as two, since it is often skipped beside them."""
+    tokens = [chunk.token for chunk in chunks]
+    is_named = [False, *(bool(chunk.fillers) for chunk in chunks), False]
     marked = [
-        unit.token if unit.fillers or unit.token == END else " " * is_named[at] + unit.token + " " * is_named[at + 2]
-        for at, unit in enumerate(units)
+        chunk.token
+        if chunk.fillers or chunk.token == END
+        else " " * is_named[at] + chunk.token + " " * is_named[at + 2]
+        for at, chunk in enumerate(chunks)
     ]
     counts = Counter(marked)
     return [

@@ -1,12 +1,13 @@
-"""The audit: the last stage of learning, in which a lexicon reads its own training pairs.
+"""The audit: the last stage of learning, in which a lexicon parses its own training pairs.
 
-Its accounts of them become its evidence. It then answers each pair as it would by default, and those that it still
+An account of a parse says what each word did in it. The accounts of the training pairs become the evidence by which
+later readings are refused. The lexicon then answers each pair as it would by default, and the pairs that it still
 refuses or misreads go into the report.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -18,7 +19,7 @@ from semgram.data.numbers import ANY_LANGUAGE, DIGITS_ONLY, number_spans
 from semgram.grammar.fitted import Evidence, Table
 from semgram.grammar.lexicon import NUMBER, Idleness, Lexicon
 from semgram.learning.statistical.evidence import gather_evidence, with_evidence_of
-from semgram.learning.statistical.mentions import Case
+from semgram.learning.statistical.mentions import TokenisedPair
 from semgram.parsing.account import SKIPPED, Account
 from semgram.parsing.confidence import MIN_CONFIDENCE, confidence_in
 from semgram.parsing.objections import objections_to, topic_clues
@@ -29,45 +30,49 @@ _PLAIN = 0.7  # the agreement of a reading that counts as such a change
 _MOST_OFFSET = 8.0
 _TOPIC_STEPS, _TOPIC_PENALTY, _MOST_TOPIC_WEIGHT = 150, 0.3, 10.0
 
+Examples = Mapping[TokenisedPair, list[Example]]  # the distinct pairs, each with its rows of the corpus
+_Accounts = Mapping[TokenisedPair, Account]
+
 
 @dataclass
-class Draft:
+class TrainedLexicon:
     """A lexicon that has its entries and weights but no evidence yet, and how it reads its training pairs."""
 
     lexicon: Lexicon
-    examples: Mapping[Case, list[Example]]  # the distinct pairs, each with its rows
-    accounts: Mapping[Case, Account | None]  # of each pair's best reading
+    examples: Examples
+    accounts: Mapping[TokenisedPair, Account | None]  # of each pair's best reading
     language: str  # of number words
-    unseen: Collection[Case] = ()  # not learned from
-    suspects: set[Case] = field(default_factory=set)  # probably mislabelled
-    set_aside: set[Case] = field(default_factory=set)  # too long to learn from
+    unseen: Collection[TokenisedPair] = ()  # not learned from
+    suspects: set[TokenisedPair] = field(default_factory=set)  # probably mislabelled
+    set_aside: set[TokenisedPair] = field(default_factory=set)  # too long to learn from
 
 
-def audit(draft: Draft, refusals: Sequence[str], seed: Lexicon | None = None) -> tuple[Lexicon, Report]:
+def audit(trained: TrainedLexicon, refusals: Sequence[str], seed: Lexicon | None = None) -> tuple[Lexicon, Report]:
     """The lexicon with its evidence, and a report of the pairs that it does not answer rightly by default."""
-    parser, agree = Parser(draft.lexicon), draft.lexicon.notation.agree
-    right = {case: each for case, each in draft.accounts.items() if each and agree(each.term, case.term)}
-    derived = _derived(parser, draft, right)
-    lexicon = _with_evidence(parser, draft, right, derived).with_checks(refusals=list(dict.fromkeys(refusals)))
+    parser, agree = Parser(trained.lexicon), trained.lexicon.notation.agree
+    right = {pair: each for pair, each in trained.accounts.items() if each and agree(each.term, pair.term)}
+    derived = _derived(parser, trained, right)
+    lexicon = _with_evidence(parser, trained, right, derived).with_checks(refusals=list(dict.fromkeys(refusals)))
     lexicon = with_evidence_of(seed, lexicon) if seed else lexicon
     if refused := list(map(parser.vocabulary.tokeniser.words, refusals)):
-        lexicon = _amended(lexicon, off_topic=_topic_weights([case.words for case in draft.examples], refused))
-    lexicon, wrong = _with_doubted_pairs(lexicon, draft, right, derived)
+        lexicon = _amended(lexicon, off_topic=_topic_weights([pair.words for pair in trained.examples], refused))
+    lexicon, wrong = _with_doubted_pairs(lexicon, trained, right, derived)
     unexplained, set_aside = (
-        [example for case, rows in draft.examples.items() if case in cases for example in rows]
-        for cases in ((wrong | draft.suspects) - draft.set_aside, draft.set_aside)
+        [example for pair, rows in trained.examples.items() if pair in pairs for example in rows]
+        for pairs in ((wrong | trained.suspects) - trained.set_aside, trained.set_aside)
     )
-    return lexicon, Report(sum(map(len, draft.examples.values())), unexplained, set_aside)
+    return lexicon, Report(sum(map(len, trained.examples.values())), unexplained, set_aside)
 
 
-def draft_of(lexicon: Lexicon, examples: Sequence[Example], seed: Lexicon) -> Draft:
+def trained_with_seed(lexicon: Lexicon, examples: Sequence[Example], seed: Lexicon) -> TrainedLexicon:
     """A lexicon that holds a seed, ready to be audited again. What the seed's author let it skip, it still may."""
-    granted, rows = seed.skips.keys() - seed.checks.idle, defaultdict[Case, list[Example]](list)
+    granted, rows = seed.skips.keys() - seed.checks.idle, defaultdict[TokenisedPair, list[Example]](list)
     parser = Parser(unaudited(lexicon, [word for word in lexicon.skips if word not in granted]))
     for example in examples:
-        rows[Case(parser.vocabulary.tokeniser.words(example.sentence), example.term, example.sentence)].append(example)
+        words = parser.vocabulary.tokeniser.words(example.sentence)
+        rows[TokenisedPair(words, example.term, example.sentence)].append(example)
     language = next((each.style.language for each in lexicon.open_classes if each.accepts == NUMBER), DIGITS_ONLY)
-    return Draft(parser.lexicon, rows, {case: account_of(parser, case) for case in rows}, language)
+    return TrainedLexicon(parser.lexicon, rows, {pair: account_of(parser, pair) for pair in rows}, language)
 
 
 def unaudited(lexicon: Lexicon, words: Iterable[str]) -> Lexicon:
@@ -76,70 +81,70 @@ def unaudited(lexicon: Lexicon, words: Iterable[str]) -> Lexicon:
     return lexicon.with_checks(idle=idle, pairs={}).with_fitted(evidence=Evidence())
 
 
-def account_of(parser: Parser, case: Case) -> Account | None:
-    verdict = parser.verdict(case.sentence)
+def account_of(parser: Parser, pair: TokenisedPair) -> Account | None:
+    verdict = parser.verdict(pair.sentence)
     return verdict.account if verdict else None
 
 
-def _derived(parser: Parser, draft: Draft, right: Mapping[Case, Account]) -> dict[Case, Account]:
+def _derived(parser: Parser, trained: TrainedLexicon, right: _Accounts) -> _Accounts:
     """An account of each trusted pair whose meaning the lexicon derives, whether or not as its best reading."""
     derived = {}
-    for case in draft.examples:
-        if case in right and case not in draft.suspects:
-            derived[case] = right[case]
-        elif case not in draft.suspects and (verdict := parser.verdict(case.sentence, case.term)):
-            derived[case] = verdict.account
+    for pair in trained.examples:
+        if pair in right and pair not in trained.suspects:
+            derived[pair] = right[pair]
+        elif pair not in trained.suspects and (verdict := parser.verdict(pair.sentence, pair.term)):
+            derived[pair] = verdict.account
     return derived
 
 
-def _with_evidence(parser: Parser, draft: Draft, right: Container[Case], derived: Mapping[Case, Account]) -> Lexicon:
+def _with_evidence(parser: Parser, trained: TrainedLexicon, right: _Accounts, derived: _Accounts) -> Lexicon:
     """The pairs that were not learned from first calibrate the confidence, and then count as evidence too."""
-    seen = {case: account for case, account in derived.items() if case not in draft.unseen}
-    trials = _Trials(parser, gather_evidence(draft.lexicon, list(seen.values())), seen, draft.language)
+    seen = {pair: account for pair, account in derived.items() if pair not in trained.unseen}
+    trials = _Trials(parser, gather_evidence(trained.lexicon, list(seen.values())), seen, trained.language)
     sources = [segment.source for account in seen.values() for segment in account.segments]
     is_decisive, skipped_share = cache(trials.is_decisive), round(sources.count(SKIPPED) / (len(sources) or 1), 3)
-    lexicon = _amended(gather_evidence(draft.lexicon, list(seen.values()), is_decisive), skipped_share=skipped_share)
+    lexicon = _amended(gather_evidence(trained.lexicon, list(seen.values()), is_decisive), skipped_share=skipped_share)
     held_out = {
-        case: each for case in draft.unseen if (each := draft.accounts[case]) and not objections_to(each, lexicon)
+        pair: each for pair in trained.unseen if (each := trained.accounts[pair]) and not objections_to(each, lexicon)
     }
-    offset = _offset(lexicon, held_out.values(), sum(case not in right for case in held_out))
-    if news := [account for case, account in derived.items() if case in draft.unseen and case not in held_out]:
+    offset = _offset(lexicon, held_out.values(), sum(pair not in right for pair in held_out))
+    if news := [account for pair, account in derived.items() if pair in trained.unseen and pair not in held_out]:
         lexicon = gather_evidence(lexicon, [*seen.values(), *news], is_decisive)
     return _amended(lexicon, skipped_share=skipped_share, offset=offset)
 
 
 def _with_doubted_pairs(
-    lexicon: Lexicon, draft: Draft, right: Mapping[Case, Account], derived: Container[Case]
-) -> tuple[Lexicon, set[Case]]:
+    lexicon: Lexicon, trained: TrainedLexicon, right: _Accounts, derived: _Accounts
+) -> tuple[Lexicon, set[TokenisedPair]]:
     """The lexicon with the pairs that it derives but would not answer, and the pairs that it gets wrong even so."""
-    parser, meanings = Parser(lexicon), Counter(case.words for case in draft.examples)
-    unclear = [case for case in draft.examples if case not in right or not parser.judge.is_clear(right[case])]
-    wrong = [case for case in unclear if not _is_answered(parser, case)]
-    if pairs := {case.sentence: case.term for case in wrong if case in derived and meanings[case.words] == 1}:
-        parser = Parser(lexicon.with_checks(pairs=pairs))
-    return parser.lexicon, {case for case in wrong if case.sentence not in pairs or not _is_answered(parser, case)}
+    parser, meanings = Parser(lexicon), Counter(pair.words for pair in trained.examples)
+    unclear = [pair for pair in trained.examples if pair not in right or not parser.judge.is_clear(right[pair])]
+    wrong = [pair for pair in unclear if not _is_answered(parser, pair)]
+    if doubted := {pair.sentence: pair.term for pair in wrong if pair in derived and meanings[pair.words] == 1}:
+        parser = Parser(lexicon.with_checks(pairs=doubted))
+    return parser.lexicon, {pair for pair in wrong if pair.sentence not in doubted or not _is_answered(parser, pair)}
 
 
 def _amended(lexicon: Lexicon, **changes: Any) -> Lexicon:
     return lexicon.with_fitted(evidence=replace(lexicon.fitted.evidence or Evidence(), **changes))
 
 
-def _is_answered(parser: Parser, case: Case) -> bool:
-    verdict = parser.verdict(case.sentence)
+def _is_answered(parser: Parser, pair: TokenisedPair) -> bool:
+    verdict = parser.verdict(pair.sentence)
     is_given = verdict is not None and verdict.is_answer(MIN_CONFIDENCE)
-    return is_given and parser.lexicon.notation.agree(verdict and verdict.account.term, case.term)
+    return is_given and parser.lexicon.notation.agree(verdict and verdict.account.term, pair.term)
 
 
 class _Trials:
     """Finds the words that decide meanings, as a negation does, by taking each out of sentences that have it."""
 
-    def __init__(self, parser: Parser, lexicon: Lexicon, accounts: Mapping[Case, Account], language: str) -> None:
+    def __init__(self, parser: Parser, lexicon: Lexicon, accounts: _Accounts, language: str) -> None:
         self.lexicon = lexicon
         self.parser, self.language = parser, DIGITS_ONLY if language == ANY_LANGUAGE else language
         self.places = defaultdict[str, list[tuple[str, Account, int]]](list)
-        for case, account in accounts.items():
+        for pair, account in accounts.items():
             for segment in account.segments:
-                self.places[segment.token].append((case.sentence, account, segment.start))
+                self.places[segment.token].append((pair.sentence, account, segment.start))
 
     def is_decisive(self, word: str) -> bool:
         if number_spans((word,), self.language):

@@ -1,7 +1,8 @@
-"""Weighing: fit the weights of a lexicon as a conditional random field whose derivations are latent.
+"""Fitting the weights of a lexicon as a conditional random field whose derivations are latent.
 
-Each step compares two charts of a sentence: the derivations of its meaning, and all derivations, in which every
-wrong choice gets a head start so that right ones learn to win by a margin. The optimiser is averaged AdaGrad.
+Each step compares two charts of a sentence: the forced chart has the derivations of its meaning, and the free chart has
+all derivations. The gradient is the difference between their expected counts of features. In the free chart each wrong
+choice has a cost added to its score, so that right ones learn to win by a margin. The optimiser is averaged AdaGrad.
 """
 
 import math
@@ -14,11 +15,11 @@ import numpy as np
 from semgram.grammar.fitted import POSITION_BITS, Feature, Fitted, Ranker
 from semgram.grammar.lexicon import Lexicon
 from semgram.kernels.compilation import Array, kernel
-from semgram.kernels.weights import place, with_room
-from semgram.learning.statistical.alignment import Pair
-from semgram.learning.statistical.em import Selection
+from semgram.kernels.weights import insert_keys, with_room
+from semgram.learning.statistical.alignment import ChunkedPair
+from semgram.learning.statistical.em import EMResult
 from semgram.learning.statistical.factoring import Factored
-from semgram.learning.statistical.training_examples import Lesson, Lessons
+from semgram.learning.statistical.training_examples import ExampleBuilder, TrainingExample
 from semgram.parsing.compiled import BEAM, NO_BEAM, Chart
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.features import ATOM_BITS, Weights
@@ -27,7 +28,7 @@ from semgram.parsing.lookup import Lookup
 _STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 2500, 3, 30  # a few pairs need more epochs to move the weights as far
 _RATE = 0.12
 _MARGIN = 7.0  # narrower than in parsing, which meets words in frames that they never had
-_LEARNED, _REST = 0.1, 2  # a lesson with less loss than this sits out so many epochs
+_LEARNED, _REST = 0.1, 2  # an example with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
 _NEVER_TWICE = -5.0  # for a member that no record or conjunction was seen to repeat
 _MAX_TOUCHED = 1 << 14  # features in a step
@@ -41,36 +42,38 @@ _ABSENCES = {
 }
 
 
-def weigh(pairs: Sequence[Pair], selection: Selection, factored: Factored, tick: Callable[[float], None]) -> Lexicon:
-    tables = CompiledLexicon(Lookup(factored.lexicon))
-    lessons = list(Lessons(tables, factored).of(pairs, selection))
-    tables.check_size()
-    trainer, shuffler = _Trainer(tables), random.Random(0)
-    lessons = [lesson for lesson in lessons if trainer.count(lesson)]
-    trainer.weigh_absences()
-    epochs = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, math.ceil(_STEPS / (len(lessons) + 1))))
+def train(pairs: Sequence[ChunkedPair], em: EMResult, factored: Factored, tick: Callable[[float], None]) -> Lexicon:
+    """The factored lexicon with fitted weights. `tick` is told what share of the work is done."""
+    compiled = CompiledLexicon(Lookup(factored.lexicon))
+    examples = list(ExampleBuilder(compiled, factored).of(pairs, em))
+    compiled.check_size()
+    trainer, shuffler = _Trainer(compiled), random.Random(0)
+    examples = [example for example in examples if trainer.count(example)]
+    trainer.penalise_absences()
+    epochs = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, math.ceil(_STEPS / (len(examples) + 1))))
     for epoch in range(epochs):
-        shuffler.shuffle(lessons)
-        for number, lesson in enumerate(lessons):
-            trainer.teach(lesson)
+        shuffler.shuffle(examples)
+        for number, example in enumerate(examples):
+            trainer.step(example)
             if not number % 200:
-                tick((epoch + number / len(lessons)) / epochs)
-    return _weighted(tables, trainer.averaged())
+                tick((epoch + number / len(examples)) / epochs)
+    return _weighted(compiled, trainer.averaged())
 
 
 class _Trainer:
-    def __init__(self, tables: CompiledLexicon) -> None:
-        self.model, self.categories, self.chart, self.steps = tables.model, tables.categories, Chart(), 0
+    def __init__(self, compiled: CompiledLexicon) -> None:
+        self.model, self.categories, self.chart, self.steps = compiled.model, compiled.categories, Chart(), 0
         self._make_room(0)
 
-    def count(self, lesson: Lesson) -> bool:
+    def count(self, example: TrainingExample) -> bool:
         """Add the features of its right derivations to the table's `drift`, and say whether it has any."""
-        if self._force(lesson):
+        if self._force(example):
             self._note(_count(self.model.weights))
             return True
         return False
 
-    def weigh_absences(self) -> None:
+    def penalise_absences(self) -> None:
+        """Start each feature that the right derivations avoid, by the counts in `drift`, at a negative weight."""
         table = self.model.weights.table
         seen = table[table["drift"] > 0]
         table["drift"] = 0
@@ -83,19 +86,20 @@ class _Trainer:
         twice = (Feature.MEMBERS << POSITION_BITS + 3 * ATOM_BITS) | members << ATOM_BITS | members
         self._add(np.setdiff1d(twice, seen["key"]), _NEVER_TWICE)
 
-    def teach(self, lesson: Lesson) -> None:
-        self.steps, lesson.rest, chart = self.steps + 1, lesson.rest - 1, self.chart
-        if lesson.rest >= 0 or not self._force(lesson):
+    def step(self, example: TrainingExample) -> None:
+        self.steps, example.rest, chart = self.steps + 1, example.rest - 1, self.chart
+        if example.rest >= 0 or not self._force(example):
             return
         right, scale = chart.log_total(), 0.0
-        if chart.run(self.model, self.categories, lesson.tokens, lesson.lexemes, BEAM, _MARGIN):
-            chart.add_gradient(self.model, lesson.tokens, -1.0)
+        if chart.run(self.model, self.categories, example.tokens, example.lexemes, BEAM, _MARGIN):
+            chart.add_gradient(self.model, example.tokens, -1.0)
             loss = chart.log_total() - right
             # If the right derivations fell off the beam, the gradient is of less use.
-            scale, lesson.rest = math.exp(min(0.0, loss + 0.1)), _REST * (abs(loss) < _LEARNED)
+            scale, example.rest = math.exp(min(0.0, loss + 0.1)), _REST * (abs(loss) < _LEARNED)
         self._note(_take_step(self.model.weights, scale, self.steps, _RATE))
 
     def averaged(self) -> Array:
+        """The table, with each weight as its mean over all the steps."""
         table = self.model.weights.table
         table["value"] -= table["drift"] / (self.steps + 1)
         return table
@@ -103,13 +107,13 @@ class _Trainer:
     def _add(self, keys: Array, values: Array | float) -> None:
         self._note(len(keys))
         cells = np.empty(len(keys), np.int64)
-        place(self.model.weights.table, keys, cells)
+        insert_keys(self.model.weights.table, keys, cells)
         self.model.weights.table["value"][cells] += values
 
-    def _force(self, lesson: Lesson) -> bool:
+    def _force(self, example: TrainingExample) -> bool:
         chart = self.chart
-        if chart.run(self.model, lesson.forced_categories, lesson.tokens, lesson.forced_lexemes, NO_BEAM, math.inf):
-            chart.add_gradient(self.model, lesson.tokens, 1.0)
+        if chart.run(self.model, example.forced_categories, example.tokens, example.forced_lexemes, NO_BEAM, math.inf):
+            chart.add_gradient(self.model, example.tokens, 1.0)
             return True
         return False
 
@@ -164,12 +168,12 @@ def _take_step(weights: Weights, scale: float, time: int, rate: float) -> int:
     return new
 
 
-def _weighted(tables: CompiledLexicon, table: Array) -> Lexicon:
+def _weighted(compiled: CompiledLexicon, table: Array) -> Lexicon:
     """The lexicon with the table's weights; each row's own weight goes to its entry."""
-    weights, own = tables.model.rows["weight"].copy(), table[table["key"] >> ATOM_BITS == 1]
+    weights, own = compiled.model.rows["weight"].copy(), table[table["key"] >> ATOM_BITS == 1]
     weights[(own["key"] & (1 << ATOM_BITS) - 1) - 1] += own["value"]
-    weight_of = dict(zip([row.statement for row in tables.lookup.rows], weights.round(3).tolist(), strict=True))
-    lexicon = tables.lexicon
+    weight_of = dict(zip([row.statement for row in compiled.lookup.rows], weights.round(3).tolist(), strict=True))
+    lexicon = compiled.lexicon
     entries = [entry._replace(weight=weight_of[entry]) for entry in lexicon.entries]
     return replace(
         lexicon,
@@ -180,5 +184,5 @@ def _weighted(tables: CompiledLexicon, table: Array) -> Lexicon:
         names=[name._replace(weight=round(name.weight, 3)) for name in lexicon.names],
         skips={word: round(weight, 3) for word, weight in lexicon.skips.items()},
         settings={name: round(value, 3) for name, value in lexicon.settings.items()},
-        fitted=Fitted(replace(lexicon.fitted.ranker or Ranker(), weights=tables.features_of(table, _LEAST_WEIGHT))),
+        fitted=Fitted(replace(lexicon.fitted.ranker or Ranker(), weights=compiled.features_of(table, _LEAST_WEIGHT))),
     )

@@ -1,19 +1,27 @@
-"""Gathering the evidence by which readings are judged, from the grammar's own accounts of its training pairs."""
+"""Gathering the evidence by which readings are judged, from the grammar's own accounts of its training pairs.
+
+A word is idle where training shows that it may be skipped. The evidence says with which functions (the commands or
+predicates of a clause) each word was idle, which words stood side by side, and which symbols a word is tied to.
+"""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import product
+from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 
-from semgram.data.spelling import STEM_LENGTH
+from semgram.data.spelling import STEM_LENGTH, likeness
 from semgram.grammar.fitted import Evidence, Table, bigram
 from semgram.grammar.lexicon import NUMBER, Idleness, Lexicon
-from semgram.learning.statistical.ties import Ties
 from semgram.parsing.account import SKIPPED, Account
 from semgram.parsing.lookup import ENTRY, INFERRED
+from semgram.terms import Kind
+from semgram.terms.parts import symbols_in
 
 # A word is free if the functions that it was idle with have half of all clauses, or are many.
 _FREE_CLAUSES, _FREE_FUNCTIONS, _LEAST_FUNCTIONS = 0.5, 0.25, 3
@@ -21,12 +29,19 @@ _SELDOM = 0.05  # a word that is idle less often than this was misread where it 
 _CHANCE = 0.1  # a function is barred to a word if it would lack it less often than this
 _ONLY_FUNCTION = 0.9  # a word of a single function may be what asks for it, unless nearly all clauses have it
 
+_PRECISION = 0.9  # a word accounts for a symbol if this share of its pairs have it
+_EXCEPTIONS = 0.03  # the share of a word's pairs that may have wrong labels
+_SURPRISE = 1.2  # minus the logarithm of the chance that a word's pairs all have the symbol
+_USUAL = 0.6  # a symbol that more of the pairs have needs no word
+_COMMON = 4  # a word with more pairs than this is as good a sign as any commoner one
+_SAMPLE = 9  # of a word's pairs, in which to look for other words
+
 
 def gather_evidence(
     lexicon: Lexicon, accounts: Sequence[Account], is_decisive: Callable[[str], bool] = lambda word: False
 ) -> Lexicon:
     """The lexicon with the evidence of the accounts, and with new conditions on each skip that has any."""
-    evidence, idle, places, ties = Evidence(), dict[str, Idleness](), _Places(accounts), Ties(accounts)
+    evidence, idle, places, ties = Evidence(), dict[str, Idleness](), _Places(accounts), _Ties(accounts)
     for word in lexicon.checks.idle:
         functions, tie = places.functions(word), ties.everywhere(word)
         decides = bool(functions) and is_decisive(word)
@@ -74,12 +89,12 @@ class _Places:
                 self._settings[word].add(frozenset([function]))
 
     def functions(self, word: str) -> tuple[str, ...]:
-        """A clause of logic has several functions. Its commoner half say little about what the word goes with."""
+        """The functions that the word was idle with. Of a clause with several, only the rarer half count."""
         ranked = (sorted(own, key=lambda each: (self._clauses[each], each)) for own in self._settings.get(word, ()))
         return tuple(sorted({function for own in ranked for function in own[: (len(own) + 1) // 2]}))
 
     def is_free(self, word: str) -> bool:
-        """However many functions a clause has, it is only one piece of evidence."""
+        """Whether the word was idle with many functions. A clause with several is only one piece of evidence."""
         settings = self._settings.get(word, set())
         functions = set[str]().union(*settings)
         is_enough = len(settings) >= min(len(functions), _FREE_FUNCTIONS * len(self._clauses))
@@ -89,7 +104,7 @@ class _Places:
         return self._are_many(self._opened[word], 0.5)
 
     def is_shared(self, word: str) -> bool:
-        """A clause with several functions does not show which of them the word goes with."""
+        """Whether the word was idle with a few functions, each alone in its clause."""
         return sum(len(own) == 1 for own in self._settings.get(word, ())) >= _LEAST_FUNCTIONS
 
     def barred(self, word: str) -> tuple[str, ...]:
@@ -156,3 +171,84 @@ def with_evidence_of(seed: Lexicon, lexicon: Lexicon) -> Lexicon:
     bigrams, copied = union(old.bigrams, new.bigrams), union(old.copied, new.copied)
     evidence = replace(new, bigrams=bigrams, implied=implied, copied=copied, tied=tied)
     return lexicon.with_checks(idle=idle).with_fitted(evidence=evidence)
+
+
+class _Tie(NamedTuple):
+    symbol: str
+    is_own: bool  # an entry of the word says so
+    is_choice: bool  # the symbol is a value, and no role
+
+
+class _Ties:
+    """Finds ties: the symbols that a word always comes with, and that no other word accounts for.
+
+    In "do not tell me when the bell rings", the entries may put `false` on `do`, or on `when`. The pairs still show
+    that an alert with `not` is always switched off, and that no likelier word is there to say so. A reading of such an
+    alert with `not` and without `false` is thus a misreading, whichever entries it uses.
+
+    A set of pairs is held as the bits of an integer.
+    """
+
+    def __init__(self, accounts: Sequence[Account]) -> None:
+        self._all, self._accounts = (1 << len(accounts)) - 1, accounts
+        self._having, self._saying, self._serving = (defaultdict[str, int](int) for _ in range(3))
+        self._held = defaultdict[str, set[str]](set)  # the symbols that a word's entries are about
+        self._families = {each.token for account in accounts for each in account.segments if each.is_family}
+        self._roles = {
+            each.label for account in accounts for each in symbols_in(account.term) if each.kind is Kind.ROLE
+        }
+        self._idle = {each.token for account in accounts for each in account.segments if each.source == SKIPPED}
+        for number, account in enumerate(accounts):
+            for symbol in account.symbols():
+                self._having[symbol] |= 1 << number
+            for segment in account.segments:
+                self._saying[segment.token] |= 1 << number
+                self._held[segment.token].update(segment.symbols)
+            is_one_clause = len({segment.functions for segment in account.segments}) == 1
+            for function in account.functions() if is_one_clause else ():
+                self._serving[function] |= 1 << number
+
+    def everywhere(self, word: str) -> _Tie | None:
+        """A symbol that its functions have anyway is no tie of a word, unless the word's entry says it."""
+        tie, own = self._tie(word, self._all), self._saying.get(word, 0)
+        if not tie or tie.is_own:
+            return tie
+        return self._tie(word, reduce(or_, [pairs for pairs in self._serving.values() if pairs & own], own))
+
+    def by_function(self, word: str) -> dict[str, _Tie]:
+        return {function: tie for function, pairs in self._serving.items() if (tie := self._tie(word, pairs))}
+
+    def _tie(self, word: str, pairs: int) -> _Tie | None:
+        own = self._saying.get(word, 0) & pairs
+        if (count := own.bit_count()) < 2:
+            return None
+        ends, found = (self._accounts[at.bit_length() - 1] for at in (own & -own, own)), []
+        for symbol in {symbol for account in ends for symbol in account.symbols()} - self._families:
+            having = self._having[symbol] & pairs
+            rate = having.bit_count() / pairs.bit_count()
+            is_tied = (own & ~having).bit_count() <= _EXCEPTIONS * count and -count * math.log(rate) > _SURPRISE
+            is_own = symbol in self._held[word]
+            if is_tied and rate <= _USUAL and (is_own or not self._is_explained(symbol, word, own, pairs)):
+                found.append((not is_own, rate, symbol))
+        if not found:
+            return None
+        is_foreign, _, symbol = min(found)
+        return _Tie(symbol, not is_foreign, symbol not in self._roles)
+
+    def _is_explained(self, symbol: str, word: str, own: int, pairs: int) -> bool:
+        """Whether most of the word's pairs have another that spells the symbol, always says it, or is a sign of it."""
+        count, having, explained, rest = own.bit_count(), self._having[symbol], 0, own
+        for _ in range(min(count, _SAMPLE)):
+            number, rest = (rest & -rest).bit_length() - 1, rest & rest - 1
+            explained += any(
+                likeness(other, symbol.casefold())
+                or (symbol in segment.symbols and other not in self._idle)
+                or self._is_sign(other, having, min(count, _COMMON), (pairs, self._all))
+                for segment in self._accounts[number].segments
+                if (other := segment.token) != word and not (segment.is_family and symbol in self._roles)
+            )
+        return 2 * explained > min(count, _SAMPLE)
+
+    def _is_sign(self, word: str, having: int, least: int, scopes: Collection[int]) -> bool:
+        owns = (self._saying[word] & pairs for pairs in scopes)
+        return any((own & having).bit_count() > max(least, _PRECISION * own.bit_count() - 1e-9) for own in owns)

@@ -1,6 +1,6 @@
 """Mentions: spans whose meaning needs no learning, because they are listed names or the meaning copies them.
 
-A sentence is learned as a sequence of units: its mentions, and the words between them.
+A sentence is learned as a sequence of chunks: its mentions, and the words between them.
 """
 
 import math
@@ -30,7 +30,7 @@ _PATTERN_VALUES = 4  # what so many different values all have, the next will hav
 _OPEN_WEIGHT = -1.0
 
 
-class Case(NamedTuple):
+class TokenisedPair(NamedTuple):
     """A training pair, with its sentence as words."""
 
     words: Words
@@ -38,7 +38,9 @@ class Case(NamedTuple):
     sentence: str
 
 
-class Unit(NamedTuple):
+class Chunk(NamedTuple):
+    """A mention, or one word outside mentions."""
+
     start: int
     end: int
     token: str  # a word, or a mention's family in angle brackets
@@ -48,8 +50,8 @@ class Unit(NamedTuple):
 
 
 class Mentions:
-    def __init__(self, names: Sequence[Name], cases: Sequence[Case], tokeniser: Tokeniser) -> None:
-        self.tokeniser, self.language = tokeniser, choose_language(case[:2] for case in cases)
+    def __init__(self, names: Sequence[Name], pairs: Sequence[TokenisedPair], tokeniser: Tokeniser) -> None:
+        self.tokeniser, self.language = tokeniser, choose_language(pair[:2] for pair in pairs)
         self.family_of: dict[Term, str] = {}  # of names
         self._names: dict[Term, dict[Words, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in names:
@@ -61,10 +63,10 @@ class Mentions:
         self._fits: Counter[tuple[str, Slot]] = Counter()
         self._leaves: dict[Term, list[tuple[Term, Slot]]] = {}
         self._phrases: dict[Term, Words] = {}
-        self._survey(cases)
+        self._survey(pairs)
 
-    def units(self, words: Words, term: Term) -> list[Unit]:
-        """Where mentions overlap, the longest wins."""
+    def chunks(self, words: Words, term: Term) -> list[Chunk]:
+        """The chunks of a sentence. Where mentions overlap, the longest wins."""
         found: dict[Span, dict[Term, str]] = defaultdict(dict)
         for part, slot in self.parts(term):
             if part in self._names:
@@ -75,13 +77,13 @@ class Mentions:
                 spans = self._copies(words, part)
                 for span in [span for span in spans if part not in found[span]]:
                     found[span][part] = family
-        units, free = [], set(range(len(words)))
+        chunks, free = [], set(range(len(words)))
         for (start, end), fillers in sorted(found.items(), key=lambda item: item[0][0] - item[0][1]):
             if free.issuperset(range(start, end)):
                 free.difference_update(range(start, end))
                 family = next(iter(fillers.values()))
-                units.append(Unit(start, end, f"<{family}>", tuple(fillers), family, family in self.open_classes))
-        return sorted(units + [Unit(position, position + 1, words[position]) for position in free])
+                chunks.append(Chunk(start, end, f"<{family}>", tuple(fillers), family, family in self.open_classes))
+        return sorted(chunks + [Chunk(position, position + 1, words[position]) for position in free])
 
     def parts(self, term: Term) -> list[tuple[Term, Slot]]:
         """The subterms that are names, symbols or symbols with arguments, and the slots that they fill."""
@@ -123,11 +125,11 @@ class Mentions:
             self._phrases[value] = self.tokeniser.words(_stem(value).replace("_", " "))
         return self._phrases[value]
 
-    def _survey(self, cases: Sequence[Case]) -> None:
+    def _survey(self, pairs: Sequence[TokenisedPair]) -> None:
         """Count which families fill which slots, and open the slots whose values are mostly copied."""
         totals, copied = Counter[str](), defaultdict[str, Counter[Term]](Counter)
         recased, sentences = Counter[str](), defaultdict[str, list[tuple[str, str]]](list)
-        for words, term, sentence in cases:
+        for words, term, sentence in pairs:
             for part, slot in self.parts(term):
                 if part in self._names:
                     phrases = self._names[part].items()
@@ -143,7 +145,7 @@ class Mentions:
         for family, values in copied.items():
             if values.total() > _COPIED * totals[family]:
                 self._open(family, values, recased[family] > 0.05 * values.total(), sentences[family])
-        self._fix({family: copied[family] for family, opening in self.open_classes.items() if opening.accepts == TEXT})
+        self._fix({family: copied[family] for family, each in self.open_classes.items() if each.accepts == TEXT})
 
     def _open(self, family: str, values: Counter[Term], is_recased: bool, uses: list[tuple[str, str]]) -> None:
         """`uses` has each value's text with its sentence."""
@@ -153,7 +155,7 @@ class Mentions:
             self.open_classes[family] = OpenClass(family, NUMBER, 0.0, style)
             return
         is_constant, longest = first.kind is Kind.CONSTANT, max(map(len, phrases))
-        # Constants of one word need no opening: an unknown word may be any kind of constant.
+        # Constants of one word need no open class: an unknown word may be any kind of constant.
         if len(phrases) < _VALUES or (is_constant and sum(len(phrase) > 1 for phrase in phrases) < 2):
             return
         stems = [_stem(value) for value in values]

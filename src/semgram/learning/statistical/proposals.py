@@ -1,48 +1,147 @@
 """The search for a pair's derivations before there is a lexicon: which entries would derive this meaning?
 
-It is CKY over the sentence's units. A word starts as a fragment, a few connected symbols that it seems to express.
-A draft is a fragment with the arguments that it has taken so far; once it covers a part of the meaning, the cut
-between them is an entry. The beam prefers likely fragments and known templates, so where all words but one are
-known, the search solves for that one: Tellier's step. A last unit, the end of the sentence, anchors the start
-and the rules, which make a part from one or two others with no word.
+It is CKY over the sentence's chunks. An active item is a fragment, a few connected symbols that a word seems to
+express, with the arguments that it has taken so far. Once these cover a part of the meaning they make a passive item,
+and the split of that part into the fragment and its arguments is a proposed entry. The beam prefers likely fragments
+and known templates, so where all words but one are known, the search solves for that one, as Tellier's learner does. A
+last chunk, the end of the sentence, anchors the start and the rules, which make a part from one or two others with no
+word.
 
 Where meanings are plain sequences, a part is any range with a given value, and the arguments tile it.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
-from semgram.kernels.beam import FULL, Workspace, add_edge, clear, close_cell, reach, trim
-from semgram.kernels.compilation import Record, inner, kernel, mix
+from semgram.errors import LearningError
+from semgram.kernels.beam import FULL, Workspace, add_edge, clear, close_cell, new_workspace, reach, trim
+from semgram.kernels.compilation import Array, Record, inner, kernel, mix
 from semgram.kernels.forest import NONE
-from semgram.learning.statistical.completion import add_argument, complete, complete_range, judge, keep_cut, new_cut
-from semgram.learning.statistical.fragments import find_fragments
-from semgram.learning.statistical.splitting import (
-    CONTEXT,
-    MAX_ARGUMENTS,
-    ROOT,
-    count_bits,
+from semgram.learning.statistical.alignment import Aligner, ChunkedPair
+from semgram.learning.statistical.buffers import (
+    ACTIVE,
+    EMPTY,
+    PASSIVE,
+    STATE,
+    Buffers,
+    Problem,
+    new_buffers,
+    outside_estimate,
+    prepare,
 )
+from semgram.learning.statistical.completion import (
+    add_argument,
+    complete,
+    complete_range,
+    keep_split,
+    new_split,
+    score_split,
+)
+from semgram.learning.statistical.splitting import CONTEXT, MAX_ARGUMENTS, ROOT, count_bits
 from semgram.learning.statistical.term_arrays import SYMBOL
-from semgram.learning.statistical.workspace import DRAFT, KEYLESS, PART, Problem, Room, outside_estimate
+from semgram.parallel import parallel_map
 
-_MAX_UNSPOKEN = 2  # symbols in a rule
-_UNSPOKEN_MARGIN = 3.0  # how unlikely they may be to go unspoken
-_RULE_SHARE = 0.6  # of the margin; rules apply almost anywhere
+_BEAM, _MARGIN = 8, 7.0
+_GUIDED_BEAM, _GUIDED_MARGIN = 4, 5.0  # where the templates of a sample of the corpus are known
+_FLAT_BEAM = 32  # a sequence can be tiled in many ways that look alike at first
+_PAIRS_PER_BATCH = 200
+_MAX_RULE_SYMBOLS = 2
+_NULL_MARGIN = 3.0  # a rule's symbols are together at most this unlikely to be null-aligned
+_RULE_SHARE = 0.6  # rules apply almost anywhere, so they get only this share of the margin
+
+
+@dataclass
+class Forests:
+    """The forests of all pairs as one. Skips count chunks across all pairs, and items are numbers of splits."""
+
+    edges: Array
+    roots: Array
+    splits: Array
+    pair_numbers: Array
+
+
+def build_forests(pairs: Sequence[ChunkedPair], aligner: Aligner, known: Array, is_guided: bool, jobs: int) -> Forests:
+    """Search every pair, on any number of workers, and join their forests."""
+    chunks, alignments = aligner.scores()
+    problems = (
+        (
+            pair.arrays.nodes,
+            np.array(pair.arrays.symbol_nodes),
+            chunks[aligner.chunk_starts[number] : aligner.chunk_starts[number + 1]],
+            alignments[aligner.cell_starts[number] : aligner.cell_starts[number + 1]].reshape(len(pair.chunks), -1),
+        )
+        for number, pair in enumerate(pairs)
+    )
+    searched = parallel_map(_Searcher(aligner.is_flat, known, is_guided), problems, jobs, _PAIRS_PER_BATCH)
+    found = {number: forest for number, forest in enumerate(searched) if forest}
+    if not found:
+        raise LearningError(
+            "no pair has a derivation: the meanings have far more symbols than the sentences have words"
+        )
+    numbers, (all_edges, all_splits) = list(found), zip(*found.values(), strict=True)
+    edges, lengths, sizes = _joined(all_edges), list(map(len, all_edges)), list(map(len, all_splits))
+    node_starts = np.cumsum([0, *(own[-1]["parent"] + 1 for own in all_edges)])
+    for fields, starts in (
+        (("parent", "first", "second"), node_starts[:-1]),
+        (("skip_start", "skip_end"), aligner.chunk_starts[numbers]),
+        (("item",), np.cumsum([0, *sizes[:-1]])),
+    ):
+        offsets = np.repeat(starts, lengths)
+        for field in fields:
+            edges[field] += np.where(edges[field] == NONE, 0, offsets)
+    return Forests(edges, node_starts[1:] - 1, _joined(all_splits), np.repeat(numbers, sizes))
+
+
+@dataclass
+class _Searcher:
+    """Finds a pair's forest, as its edges and their splits, in arrays that grow to fit."""
+
+    is_flat: bool
+    known: Array
+    is_guided: bool
+    size: int = 1 << 14
+
+    def __call__(self, arrays: tuple[Array, Array, Array, Array]) -> tuple[Array, Array] | None:
+        problem, wide = Problem(*arrays, self.is_flat, self.known), _FLAT_BEAM if self.is_flat else _BEAM
+        first = (_GUIDED_BEAM, _GUIDED_MARGIN) if self.is_guided and not self.is_flat else (wide, _MARGIN)
+        for beam, margin in (first, (wide, 2 * _MARGIN)):
+            while (root := propose(problem, beam, margin, *self._space)) == FULL:
+                self.size *= 2
+                del self._space
+            if root != NONE:
+                work, buffers = self._space
+                edges = work.edges[: work.counts[0]["edges"]].copy()
+                has_split = edges["item"] != NONE
+                used, edges["item"][has_split] = np.unique(edges["item"][has_split], return_inverse=True)
+                return edges, buffers.splits[used]
+        return None
+
+    @cached_property
+    def _space(self) -> tuple[Workspace, Buffers]:
+        return new_workspace(self.size, STATE), new_buffers(self.size)
+
+
+def _joined(arrays: Sequence[Array]) -> Array:
+    """Like `np.concatenate`, which is slow on records."""
+    return np.frombuffer(bytearray().join([array.data for array in arrays]), arrays[0].dtype)
 
 
 @kernel
-def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: Room) -> int:
-    """Build the forest of a pair, whose items are `room.cuts`, and return its root, NONE or FULL."""
-    length, counts, place = len(problem.units) - 1, work.counts[0], room.place[0]
+def propose(problem: Problem, beam: int, margin: float, work: Workspace, buffers: Buffers) -> int:
+    """Build the forest of a pair, whose items are `buffers.splits`, and return its root, NONE or FULL."""
+    length, counts, status = len(problem.chunks) - 1, work.counts[0], buffers.status[0]
     clear(work)
-    place.cuts, place.margin, place.everything = 0, margin, problem.nodes[0].mask
-    for memo in room.memo:
+    status.splits, status.margin, status.everything = 0, margin, problem.nodes[0].mask
+    for memo in buffers.memo:
         memo.key = 0
-    _survey(problem, room)
+    prepare(problem, buffers)
     for width in range(1, length + 1):
         for start in range(length - width + 1):
-            _fill_cell(problem, start, start + width, beam, work, room)
-    _add_starts(problem, work, room)
+            _fill_cell(problem, start, start + width, beam, work, buffers)
+    _add_starts(problem, work, buffers)
     found = counts.nodes > counts.cell_nodes
     close_cell(work, 1, np.inf)
     if counts.full:
@@ -51,150 +150,118 @@ def propose(problem: Problem, beam: int, margin: float, work: Workspace, room: R
 
 
 @inner
-def _fill_cell(problem: Problem, start: int, end: int, beam: int, work: Workspace, room: Room) -> None:
-    counts, cells, place = work.counts[0], room.cells, room.place[0]
-    cell, margin = cells[start, end], place.margin
+def _fill_cell(problem: Problem, start: int, end: int, beam: int, work: Workspace, buffers: Buffers) -> None:
+    counts, cells, status = work.counts[0], buffers.cells, buffers.status[0]
+    cell, margin = cells[start, end], status.margin
     for bit in range(len(problem.symbol_nodes)):
-        place.outside[bit] = max(room.claimed[0, start, bit], room.claimed[1, end, bit])
-    cell.drafts, counts.best = counts.nodes, -margin
-    _add_fragments(problem, start, end, work, room)
+        status.outside[bit] = max(buffers.best_scores[0, start, bit], buffers.best_scores[1, end, bit])
+    cell.actives, counts.best = counts.nodes, -margin
+    _add_fragments(problem, start, end, work, buffers)
     for middle in range(start + 1, end):
-        _extend(problem, cells[start, middle], cells[middle, end], True, work, room)
-        _extend(problem, cells[middle, end], cells[start, middle], False, work, room)
+        _extend(problem, cells[start, middle], cells[middle, end], True, work, buffers)
+        _extend(problem, cells[middle, end], cells[start, middle], False, work, buffers)
     close_cell(work, 2 * beam, margin)
-    cell.parts, counts.best = counts.nodes, -margin
-    for index in range(cell.drafts, cell.parts):
-        draft = work.nodes[index]
-        draft.first, draft.second = index, NONE
+    cell.passives, counts.best = counts.nodes, -margin
+    for index in range(cell.actives, cell.passives):
+        active = work.nodes[index]
+        active.first, active.second = index, NONE
         if problem.is_flat:
-            complete_range(problem, draft, work, room)
+            complete_range(problem, active, work, buffers)
         else:
-            complete(problem, draft, work, room)
+            complete(problem, active, work, buffers)
     for middle in range(start + 1, start if problem.is_flat else end):
         left, right = cells[start, middle], cells[middle, end]
-        _add_rules(problem, left.parts, left.end, right.parts, right.end, work, room)
+        _add_rules(problem, left.passives, left.end, right.passives, right.end, work, buffers)
     best = counts.best
     close_cell(work, beam, margin)
     if not problem.is_flat:
         counts.best = best
-        _add_rules(problem, cell.parts, counts.nodes, NONE, NONE + 1, work, room)
+        _add_rules(problem, cell.passives, counts.nodes, NONE, NONE + 1, work, buffers)
         close_cell(work, beam // 2, margin)
     cell.end = counts.nodes
 
 
 @inner
-def _add_starts(problem: Problem, work: Workspace, room: Room) -> None:
-    """Add the root, from each part that lacks only unspoken symbols and is followed only by skipped words."""
-    length, skipped, everything = len(problem.units) - 1, 0.0, problem.nodes[0].mask
+def _add_starts(problem: Problem, work: Workspace, buffers: Buffers) -> None:
+    """Add the root, from each part that lacks only null-aligned symbols and is followed only by skipped words."""
+    length, skipped, everything = len(problem.chunks) - 1, 0.0, problem.nodes[0].mask
     for end in range(length, 0, -1):
-        for index in range(room.cells[0, end].parts, room.cells[0, end].end):
-            part = work.nodes[index]
-            for fragment in room.fragments[length, : problem.units[length].fragments]:
-                if fragment.mask ^ part.part == everything and not fragment.mask & part.part:
-                    cut = new_cut(length, fragment, work, room)
-                    cut.top, cut.category, cut.part, cut.whole, cut.free = 0, ROOT, 0, everything, 0
-                    add_argument(cut, part)
-                    score = skipped + fragment.score + judge(problem, cut, room)
-                    root = reach(work, 1, part.score + score, 0.0)
-                    work.nodes[root].group = PART
-                    add_edge(work, root, index, NONE, keep_cut(room), end, length, score)
-        skipped += problem.units[end - 1].skip
+        for index in range(buffers.cells[0, end].passives, buffers.cells[0, end].end):
+            passive = work.nodes[index]
+            for fragment in buffers.fragments[length, : problem.chunks[length].fragments]:
+                if fragment.mask ^ passive.part == everything and not fragment.mask & passive.part:
+                    split = new_split(length, fragment, work, buffers)
+                    split.top, split.category, split.part, split.whole, split.free = 0, ROOT, 0, everything, 0
+                    add_argument(split, passive)
+                    score = skipped + fragment.score + score_split(problem, split, buffers)
+                    root = reach(work, 1, passive.score + score, 0.0)
+                    work.nodes[root].group = PASSIVE
+                    add_edge(work, root, index, NONE, keep_split(buffers), end, length, score)
+        skipped += problem.chunks[end - 1].skip
 
 
 @inner
-def _survey(problem: Problem, room: Room) -> None:
-    """Find each unit's fragments, and the best claims on each symbol from outside each span."""
-    length = len(problem.units) - 1
-    for unit in range(length + 1):
-        problem.units[unit].fragments = find_fragments(
-            problem.nodes,
-            problem.symbol_nodes,
-            problem.units[unit],
-            problem.claims[unit],
-            problem.is_flat,
-            room.place[0].margin,
-            room.fragments[unit],
-        )
-    for bit in range(len(problem.symbol_nodes)):
-        node = problem.nodes[problem.symbol_nodes[bit]]
-        anyway = problem.claims[length, bit].owning
-        if problem.is_flat and node.copies & (node.bit - 1):
-            anyway = 0.0
-        elif not problem.is_flat and count_bits(node.copies) > 1:
-            anyway = max(anyway, -1.0)
-        room.claimed[0, 0, bit] = room.claimed[1, length, bit] = anyway
-        for unit in range(length):
-            room.claimed[0, unit + 1, bit] = max(room.claimed[0, unit, bit], problem.claims[unit, bit].owning)
-            later = length - 1 - unit
-            room.claimed[1, later, bit] = max(room.claimed[1, later + 1, bit], problem.claims[later, bit].owning)
-
-
-@inner
-def _add_fragments(problem: Problem, start: int, end: int, work: Workspace, room: Room) -> None:
-    """Add the last unit's fragments, skipping the units before it."""
-    skipped, unit = 0.0, end - 1
-    for before in range(start, unit):
-        skipped += problem.units[before].skip
-    for number in range(problem.units[unit].fragments if skipped > -2 * room.place[0].margin else 0):
-        fragment = room.fragments[unit, number]
-        score, estimate = skipped + fragment.score, outside_estimate(fragment.mask, room.place[0])
-        if score + estimate >= work.counts[0].best - room.place[0].margin:
-            index = reach(work, mix(mix(0, unit), number), score, estimate)
-            draft = work.nodes[index]
-            draft.group, draft.covered = DRAFT if fragment.mask else KEYLESS, fragment.mask
-            draft.unit, draft.fragment, draft.count, draft.rights = unit, number, 0, 0
-            add_edge(work, index, NONE, NONE, NONE, start, unit, score)
+def _add_fragments(problem: Problem, start: int, end: int, work: Workspace, buffers: Buffers) -> None:
+    """Add the last chunk's fragments, skipping the chunks before it."""
+    skipped, chunk = 0.0, end - 1
+    for before in range(start, chunk):
+        skipped += problem.chunks[before].skip
+    for number in range(problem.chunks[chunk].fragments if skipped > -2 * buffers.status[0].margin else 0):
+        fragment = buffers.fragments[chunk, number]
+        score, estimate = skipped + fragment.score, outside_estimate(fragment.mask, buffers.status[0])
+        if score + estimate >= work.counts[0].best - buffers.status[0].margin:
+            index = reach(work, mix(mix(0, chunk), number), score, estimate)
+            active = work.nodes[index]
+            active.group, active.covered = ACTIVE if fragment.mask else EMPTY, fragment.mask
+            active.chunk, active.fragment, active.count, active.rights = chunk, number, 0, 0
+            add_edge(work, index, NONE, NONE, NONE, start, chunk, score)
 
 
 @inner
 def _extend(
-    problem: Problem,
-    drafts: Record,
-    parts: Record,
-    is_right: bool,
-    work: Workspace,
-    room: Room,
+    problem: Problem, functions: Record, arguments: Record, is_right: bool, work: Workspace, buffers: Buffers
 ) -> None:
-    """Give each draft of one cell each part of the other that could be its next argument."""
+    """Give each active item of one cell each passive item of the other that could be its next argument."""
     states = work.nodes
-    for first in range(drafts.drafts, drafts.parts if parts.parts < parts.end else 0):
-        draft = states[first]
-        most = 2 if problem.is_flat or draft.group == KEYLESS else MAX_ARGUMENTS
-        if draft.count == most or (is_right and draft.count > draft.rights):
+    for first in range(functions.actives, functions.passives if arguments.passives < arguments.end else 0):
+        active = states[first]
+        most = 2 if problem.is_flat or active.group == EMPTY else MAX_ARGUMENTS
+        if active.count == most or (is_right and active.count > active.rights):
             continue
-        if draft.group == KEYLESS and draft.count and (is_right or not draft.rights):
+        if active.group == EMPTY and active.count and (is_right or not active.rights):
             continue  # a word without symbols takes an argument on each side at most
-        own = room.fragments[draft.unit, draft.fragment].mask
-        for second in range(parts.parts, parts.end):
-            part = states[second]
+        own = buffers.fragments[active.chunk, active.fragment].mask
+        for second in range(arguments.passives, arguments.end):
+            passive = states[second]
             if not problem.is_flat:
-                if part.covered & draft.covered or (part.category >= CONTEXT and not own):
+                if passive.covered & active.covered or (passive.category >= CONTEXT and not own):
                     continue
-                if draft.covered and not _fits(problem, draft, own, part):
+                if active.covered and not _fits(problem, active, own, passive):
                     continue
-            score = draft.score + part.score
-            if score < work.counts[0].best - room.place[0].margin:
+            score = active.score + passive.score
+            if score < work.counts[0].best - buffers.status[0].margin:
                 continue
-            estimate = outside_estimate(draft.covered | part.covered, room.place[0])
-            if score + estimate < work.counts[0].best - room.place[0].margin:
+            estimate = outside_estimate(active.covered | passive.covered, buffers.status[0])
+            if score + estimate < work.counts[0].best - buffers.status[0].margin:
                 continue
-            index = reach(work, mix(mix(draft.key, part.part), is_right), score, estimate)
+            index = reach(work, mix(mix(active.key, passive.part), is_right), score, estimate)
             longer = states[index]
-            longer.group, longer.covered = draft.group, draft.covered | part.covered
-            longer.unit, longer.fragment = draft.unit, draft.fragment
-            longer.count, longer.rights = draft.count + 1, draft.rights + is_right
-            for position in range(draft.count):
-                longer.arguments[position] = draft.arguments[position]
-            longer.arguments[draft.count] = second
+            longer.group, longer.covered = active.group, active.covered | passive.covered
+            longer.chunk, longer.fragment = active.chunk, active.fragment
+            longer.count, longer.rights = active.count + 1, active.rights + is_right
+            for position in range(active.count):
+                longer.arguments[position] = active.arguments[position]
+            longer.arguments[active.count] = second
             add_edge(work, index, first, second, NONE, 0, 0, 0.0)
 
 
 @inner
-def _fits(problem: Problem, draft: Record, own: int, part: Record) -> bool:
-    if part.touches & (own or draft.covered):
+def _fits(problem: Problem, active: Record, own: int, passive: Record) -> bool:
+    """Whether the passive item is next to the active one in the meaning, so that it could be an argument of it."""
+    if passive.touches & (own or active.covered):
         return True
-    # It may also stand under one or two contexts that the draft has taken, or has yet to take.
-    node = problem.nodes[part.top]
+    # It may also stand under one or two contexts that the active item has taken, or has yet to take.
+    node = problem.nodes[passive.top]
     for _ in range(2):
         if node.depth or node.parent == NONE or problem.nodes[node.parent].shape != SYMBOL:
             return False
@@ -206,32 +273,32 @@ def _fits(problem: Problem, draft: Record, own: int, part: Record) -> bool:
 
 @inner
 def _add_rules(
-    problem: Problem, lefts: int, left_end: int, rights: int, right_end: int, work: Workspace, room: Room
+    problem: Problem, lefts: int, left_end: int, rights: int, right_end: int, work: Workspace, buffers: Buffers
 ) -> None:
-    """Add what two adjacent parts, or one if the second is NONE, make with symbols that tend to go unspoken."""
-    unit, counts, place, draft = len(problem.units) - 1, work.counts[0], room.place[0], room.rule[0]
+    """Add what two adjacent passive items, or one if the second is NONE, make with null-aligned symbols."""
+    chunk, counts, status, active = len(problem.chunks) - 1, work.counts[0], buffers.status[0], buffers.rule[0]
     for first in range(lefts, left_end):
         for second in range(rights, right_end):
             left, right, is_unary = work.nodes[first], work.nodes[first if second == NONE else second], second == NONE
             score, covered = left.score + (0.0 if is_unary else right.score), left.covered | right.covered
             if max(left.category, right.category) >= CONTEXT or (left.covered & right.covered and not is_unary):
                 continue
-            for number in range(problem.units[unit].fragments):
-                own, unspoken = room.fragments[unit, number].mask, room.fragments[unit, number].score
-                floor = counts.best - _RULE_SHARE * place.margin - score - unspoken
-                if unspoken <= -_UNSPOKEN_MARGIN or floor > 0:
+            for number in range(problem.chunks[chunk].fragments):
+                own, null_score = buffers.fragments[chunk, number].mask, buffers.fragments[chunk, number].score
+                floor = counts.best - _RULE_SHARE * status.margin - score - null_score
+                if null_score <= -_NULL_MARGIN or floor > 0:
                     break
                 if is_unary:
-                    is_joined = left.touches & own != 0 and own | covered != place.everything
+                    is_joined = left.touches & own != 0 and own | covered != status.everything
                 else:
                     is_joined = left.touches & (own | right.covered) != 0 and right.touches & (own | left.covered) != 0
                 # The root's symbol is left to the start.
-                if not is_joined or own & (covered | problem.nodes[0].bit) or count_bits(own) > _MAX_UNSPOKEN:
+                if not is_joined or own & (covered | problem.nodes[0].bit) or count_bits(own) > _MAX_RULE_SYMBOLS:
                     continue
-                if outside_estimate(covered | own, place) >= floor:
-                    draft.key = mix(mix(mix(-1 - is_unary, number), left.part), right.part)
-                    draft.unit, draft.fragment, draft.group, draft.covered = unit, number, KEYLESS, covered | own
-                    draft.score, draft.first, draft.second = score, first, second
-                    draft.count = draft.rights = 2 - is_unary
-                    draft.arguments[0], draft.arguments[1] = first, second
-                    complete(problem, draft, work, room)
+                if outside_estimate(covered | own, status) >= floor:
+                    active.key = mix(mix(mix(-1 - is_unary, number), left.part), right.part)
+                    active.chunk, active.fragment, active.group, active.covered = chunk, number, EMPTY, covered | own
+                    active.score, active.first, active.second = score, first, second
+                    active.count = active.rights = 2 - is_unary
+                    active.arguments[0], active.arguments[1] = first, second
+                    complete(problem, active, work, buffers)

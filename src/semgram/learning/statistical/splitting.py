@@ -1,9 +1,9 @@
-"""Cuts: an entry as a division of one part of a meaning into its own symbols and its arguments.
+"""Splits: an entry as a division of one part of a meaning into the entry's own symbols and its arguments.
 
-A part is a subtree, some members of a bag, a range of a sequence, or a context: a subtree with a subtree missing,
-which is a function. An argument is cut out with all its copies (`twice`, control verbs). What remains, with a gap
-for the key symbol, is the entry's template. The search meets millions of cuts, so it knows a template by a
-fingerprint, and `template` builds the few terms that are kept.
+A part is a subtree, some members of a bag, a range of a sequence, or a context: a subtree with a subtree missing, which
+is a function. An argument is taken out with all its copies, as `twice` and control verbs need. What remains, with a gap
+for the lexeme's constant, is the entry's template. The search meets millions of splits, so it knows a template by a
+hash, its fingerprint, and `template` builds the few terms that are kept.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from semgram.grammar.lexicon import FILLER
 from semgram.kernels.compilation import Array, Record, inner, kernel, mix, record
 from semgram.kernels.forest import NONE
-from semgram.learning.statistical.term_arrays import BAG, LAMBDA, SEQUENCE, SYMBOL, VARIABLE, Anatomy
+from semgram.learning.statistical.term_arrays import BAG, LAMBDA, SEQUENCE, SYMBOL, VARIABLE, TermArrays
 from semgram.terms import Term, apply, lambda_, rebuild, variable
 
 MAX_ARGUMENTS = 3
@@ -25,26 +25,27 @@ ROOT = -1  # the category of a whole sentence
 CONTEXT_SHIFT, CONTEXT, LEFT_CONTEXT = 14, 1 << 29, 1 << 28
 RIGHT_PART, LEFT_PART = 1 << 61, 1 << 62
 
-CUT = record(
-    unit="i4",
-    key="i4",  # a node, or NONE
-    top="i4",
+SPLIT = record(
+    chunk="i4",
+    constant="i4",  # a node, or NONE
+    top="i4",  # the lowest node that holds the part
     category="i4",
     count="i4",  # of arguments, in the order in which they are taken: those on the right first
     rights="i4",
     size="f4",
     cost="f4",
     joins="i4",  # conjunctions, and arguments that lack their heads
-    spread="f4",  # the sum over its roles, unless its key is their head
-    roles="i4",  # besides its key
+    spread="f4",  # the sum over its roles, unless its constant is their head
+    roles="i4",  # how many it has besides its constant
     alignment="f4",
-    template="i8",
+    template="i8",  # its fingerprint
     part="i8",  # what the entry and its arguments make
     whole="i8",  # the same, but for a context all of its subtree
-    own="i8",
-    free="i8",
+    own="i8",  # the symbols of the entry itself
+    free="i8",  # the variables that are free in the part
+    # Of each argument:
     parts=("i8", MAX_ARGUMENTS),
-    areas=("i8", MAX_ARGUMENTS),  # with the copies
+    areas=("i8", MAX_ARGUMENTS),  # its part, with the copies
     starts=("i8", MAX_ARGUMENTS),  # the lowest bit of each copy
     frees=("i8", MAX_ARGUMENTS),
     categories=("i4", MAX_ARGUMENTS),
@@ -94,17 +95,20 @@ def category_of(node: Record, whole: int, free: int) -> int:
 
 
 @kernel
-def mark_nodes(nodes: Array, cut: Record, marks: Array) -> None:
-    for index in range(cut.top, nodes[cut.top].end):
+def mark_nodes(nodes: Array, split: Record, marks: Array) -> None:
+    """Mark each node under the split's top as the entry's own, as an argument, or as no part of the template."""
+    for index in range(split.top, nodes[split.top].end):
         node, mark = nodes[index], _OWN
-        bits, above = node.mask & cut.whole, _OWN if index == cut.top else marks[node.parent]
+        bits, above = node.mask & split.whole, _OWN if index == split.top else marks[node.parent]
         if above == _DROPPED or 0 <= above < _APPLIED:
             mark = _DROPPED
         elif not bits:
-            mark = _DROPPED if node.mask or (node.parent == cut.top and cut.whole != nodes[cut.top].mask) else _OWN
+            mark = (
+                _DROPPED if node.mask or (node.parent == split.top and split.whole != nodes[split.top].mask) else _OWN
+            )
         else:
-            for argument in range(cut.count):
-                area, starts = cut.areas[argument], bits & cut.starts[argument]
+            for argument in range(split.count):
+                area, starts = split.areas[argument], bits & split.starts[argument]
                 if bits & ~area:
                     if node.bit & area:
                         mark = _APPLIED + argument if node.bit & starts else _THROUGH
@@ -116,59 +120,59 @@ def mark_nodes(nodes: Array, cut: Record, marks: Array) -> None:
 
 
 @inner
-def _variable_print(nodes: Array, cut: Record, bit: int) -> int:
-    outer = (1 << nodes[cut.top].depth) - 1
-    return -1 - count_bits(cut.free & (bit - 1)) if bit & outer else bit >> nodes[cut.top].depth
+def _variable_print(nodes: Array, split: Record, bit: int) -> int:
+    outer = (1 << nodes[split.top].depth) - 1
+    return -1 - count_bits(split.free & (bit - 1)) if bit & outer else bit >> nodes[split.top].depth
 
 
 @inner
-def fingerprint(nodes: Array, cut: Record, marks: Array, prints: Array) -> int:
-    """A hash of the cut's category and template. It also counts the joins and roles."""
-    mark_nodes(nodes, cut, marks)
-    for index in range(cut.top, nodes[cut.top].end):
+def fingerprint(nodes: Array, split: Record, marks: Array, prints: Array) -> int:
+    """A hash of the split's category and template. It also counts the joins and roles."""
+    mark_nodes(nodes, split, marks)
+    for index in range(split.top, nodes[split.top].end):
         prints[index] = 0
-    value = cut.joins = cut.roles = 0
-    cut.spread, is_head = 0.0, cut.key != NONE and nodes[cut.key].bit & nodes[cut.top].core != 0
-    for index in range(nodes[cut.top].end - 1, cut.top - 1, -1):
+    value = split.joins = split.roles = 0
+    split.spread, is_head = 0.0, split.constant != NONE and nodes[split.constant].bit & nodes[split.top].core != 0
+    for index in range(nodes[split.top].end - 1, split.top - 1, -1):
         node, mark = nodes[index], marks[index]
         if mark == _DROPPED:
             continue
         if mark == _THROUGH:
             value = prints[index]
         elif mark != _OWN:
-            value, free = mix(mark, prints[index]), cut.frees[mark % _APPLIED]
+            value, free = mix(mark, prints[index]), split.frees[mark % _APPLIED]
             while free:
-                value, free = mix(value, _variable_print(nodes, cut, free & -free)), free & (free - 1)
+                value, free = mix(value, _variable_print(nodes, split, free & -free)), free & (free - 1)
         elif node.shape == VARIABLE:
-            value = mix(-1, _variable_print(nodes, cut, node.free))
+            value = mix(-1, _variable_print(nodes, split, node.free))
         else:
-            cut.joins += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
-            if node.shape == SYMBOL and node.is_record and index != cut.key:
-                cut.roles += 1
-                cut.spread += 0.0 if is_head else node.spread
-            is_key = cut.key != NONE and node.shape == SYMBOL and node.label == nodes[cut.key].label
-            value = mix(mix(node.shape + 8, 0 if is_key else node.label), prints[index])
-        if index > cut.top:
+            split.joins += (node.shape == BAG or node.shape == SEQUENCE) and not node.is_record
+            if node.shape == SYMBOL and node.is_record and index != split.constant:
+                split.roles += 1
+                split.spread += 0.0 if is_head else node.spread
+            is_constant = split.constant != NONE and node.shape == SYMBOL and node.label == nodes[split.constant].label
+            value = mix(mix(node.shape + 8, 0 if is_constant else node.label), prints[index])
+        if index > split.top:
             is_ordered = nodes[node.parent].shape != BAG and marks[node.parent] == _OWN
             prints[node.parent] = mix(prints[node.parent], value) if is_ordered else prints[node.parent] + value
-    value = mix(mix(value, cut.category), cut.rights)
-    for argument in range(cut.count):
-        value = mix(value, cut.categories[argument])
-        result = cut.categories[argument] >> (CONTEXT_SHIFT if cut.categories[argument] >= CONTEXT else 0)
-        cut.joins += result % SORT_STEP >= LACK_STEP
+    value = mix(mix(value, split.category), split.rights)
+    for argument in range(split.count):
+        value = mix(value, split.categories[argument])
+        result = split.categories[argument] >> (CONTEXT_SHIFT if split.categories[argument] >= CONTEXT else 0)
+        split.joins += result % SORT_STEP >= LACK_STEP
     return value
 
 
-def template(anatomy: Anatomy, cut: Record) -> Term:
-    """The cut's term: a function of its arguments, then of its free variables."""
-    nodes, marks = anatomy.nodes.tolist(), np.empty(len(anatomy.nodes), np.int64)
-    mark_nodes(anatomy.nodes, cut, marks)
-    symbols = dict(zip(anatomy.symbol_nodes, anatomy.symbols, strict=True))
+def template(arrays: TermArrays, split: Record) -> Term:
+    """The split's term: a function of its arguments, then of its free variables."""
+    nodes, marks = arrays.nodes.tolist(), np.empty(len(arrays.nodes), np.int64)
+    mark_nodes(arrays.nodes, split, marks)
+    symbols = dict(zip(arrays.symbol_nodes, arrays.symbols, strict=True))
 
     def build(node: int, scope: list[int]) -> Term:
         """`scope` holds a bit for each variable and a negative number for each argument, innermost first."""
         shape, _, _, end, _, _, free, depth, *_ = nodes[node]
-        mark, term = marks[node], anatomy.terms[node]
+        mark, term = marks[node], arrays.terms[node]
         if shape == VARIABLE:
             return variable(scope.index(free))
         inside = [1 << depth, *scope] if shape == LAMBDA else scope
@@ -176,14 +180,14 @@ def template(anatomy: Anatomy, cut: Record) -> Term:
         if mark == _THROUGH:
             return children[0]
         if mark != _OWN:
-            passed = [variable(scope.index(bit)) for bit in _bits(cut["frees"][mark % _APPLIED])]
+            passed = [variable(scope.index(bit)) for bit in _bits(split["frees"][mark % _APPLIED])]
             return apply(variable(scope.index(-1 - mark % _APPLIED)), *children, *passed)
         if shape == SYMBOL:
-            return apply(FILLER if symbols[node] is symbols.get(cut["key"]) else symbols[node], *children)
+            return apply(FILLER if symbols[node] is symbols.get(split["constant"]) else symbols[node], *children)
         return rebuild(term, children)
 
-    outer = [*range(-1, -1 - cut["count"], -1), *_bits(cut["free"])]
-    return lambda_(build(cut["top"], outer[::-1]), count=len(outer))
+    outer = [*range(-1, -1 - split["count"], -1), *_bits(split["free"])]
+    return lambda_(build(split["top"], outer[::-1]), count=len(outer))
 
 
 def _bits(mask: int) -> list[int]:

@@ -32,12 +32,12 @@ NODE = record(
     other_core="i8",
     is_record="i8",  # with a head; or it is a role
     spread="f8",  # of a role; see `Sorts`
-    is_wrapper="i8",
+    is_wrapper="i8",  # it is a role that every record of its kind has
 )
 
 
 @dataclass
-class Anatomy:
+class TermArrays:
     nodes: Array
     terms: list[Term]  # by node
     symbols: list[Term]  # by bit
@@ -53,14 +53,13 @@ class Anatomy:
         """
         symbol, term = self.symbol(node), self.terms[node]
         is_role = symbol.kind is Kind.ROLE and symbol is not term
-        value_sort = (
-            1 + self.nodes["sort"][node + is_role] if is_role or symbol.kind in (Kind.STRING, Kind.NUMBER) else 0
-        )
+        has_value = is_role or symbol.kind in (Kind.STRING, Kind.NUMBER)
+        value_sort = 1 + self.nodes["sort"][node + is_role] if has_value else 0
         return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
 
 
-def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
-    """None if the term has too many symbols or binders, or no symbol."""
+def as_arrays(term: Term, sorts: Sorts) -> TermArrays | None:
+    """The term as arrays, or None if it has too many symbols or binders, or no symbol."""
     rows: list[list[int]] = []
     terms, symbols, symbol_nodes = list[Term](), list[Term](), list[int]()
     arguments: list[tuple[int, int]] = []  # by node: the symbol's bit and the position
@@ -107,10 +106,11 @@ def dissect(term: Term, sorts: Sorts) -> Anatomy | None:
         )
         for row, argument, part, cores in zip(rows, arguments, terms, _cores(rows, terms, sorts), strict=True)
     ]
-    return Anatomy(np.array(nodes, NODE), terms, symbols, symbol_nodes)
+    return TermArrays(np.array(nodes, NODE), terms, symbols, symbol_nodes)
 
 
 def _cores(rows: list[list[int]], terms: list[Term], sorts: Sorts) -> list[list[int]]:
+    """For each node, the bits of its record's head and required roles; see `core` in `NODE`."""
     cores, parents = [[0, 0] for _ in rows], [row[2] for row in rows]
     for row, parent, part in zip(rows, parents, terms, strict=True):
         if parent >= 0 and _is_record(terms[parent]):

@@ -1,4 +1,4 @@
-"""Lessons: each pair as two inputs of the chart, one for all derivations and one for those of its meaning."""
+"""Training examples: each pair as the input of two charts, a free one and one that is forced to its meaning."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -10,10 +10,10 @@ from semgram.grammar.lexicon import WORD, OpenClass
 from semgram.grammar.open_classes import filler_of
 from semgram.kernels.compilation import Array, Numbering
 from semgram.kernels.forest import NONE
-from semgram.learning.statistical.alignment import Pair
-from semgram.learning.statistical.em import Selection
+from semgram.learning.statistical.alignment import ChunkedPair
+from semgram.learning.statistical.em import EMResult
 from semgram.learning.statistical.factoring import Factored
-from semgram.learning.statistical.mentions import Span, Unit
+from semgram.learning.statistical.mentions import Chunk, Span
 from semgram.learning.statistical.splitting import MAX_ARGUMENTS
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.encoding import Encoded, Encoder
@@ -22,12 +22,12 @@ from semgram.parsing.lookup import Lexeme
 from semgram.parsing.records import BASIC, CATEGORY, GOAL, LEFTWARD, RIGHTWARD
 from semgram.terms import Term
 
-_HEAD_START = 1.0  # for each wrong entry or skip
+_COST = 1.0  # for each wrong entry or skip
 _LEAST_POSTERIOR = 1e-6
 
 
 @dataclass(slots=True)
-class Lesson:
+class TrainingExample:
     tokens: Array
     lexemes: Array
     forced_categories: Array
@@ -35,58 +35,57 @@ class Lesson:
     rest: int = 0  # epochs to sit out
 
 
-class Lessons:
-    """Finds the rows of the lexicon that the cuts of a pair's derivations stand for."""
+class ExampleBuilder:
+    """Finds the rows of the lexicon that the splits of a pair's derivations stand for."""
 
-    def __init__(self, tables: CompiledLexicon, factored: Factored) -> None:
-        self.lookup, self.encoder = tables.lookup, Encoder(tables, is_learning=True)
+    def __init__(self, compiled: CompiledLexicon, factored: Factored) -> None:
+        self.lookup, self.encoder = compiled.lookup, Encoder(compiled, is_learning=True)
         self.hapaxes = {word for word in factored.lexicon.skips if factored.word_counts[word] == 1}
         self.fingerprints = [factored.fingerprints.get(row[1:], 0) for row in self.lookup.rows]
         self._rows: dict[range, dict[int, int]] = {}
 
-    def of(self, pairs: Sequence[Pair], selection: Selection) -> Iterator[Lesson]:
-        """A pair with words of its own is taught again with those forgotten."""
-        is_likely = (selection.posteriors > _LEAST_POSTERIOR) | selection.is_best
-        usable = np.flatnonzero(is_likely & np.isin(selection.cuts["template"], self.fingerprints))
-        cuts = selection.cuts
-        parts = np.where(np.arange(MAX_ARGUMENTS) < cuts["count"][usable, None], cuts["parts"][usable], 0)
-        table = np.column_stack(
-            [*(cuts[field][usable] for field in ("unit", "key", "template", "part", "rights")), parts]
-        )
-        numbers, firsts = np.unique(selection.pair_numbers[usable], return_index=True)
+    def of(self, pairs: Sequence[ChunkedPair], em: EMResult) -> Iterator[TrainingExample]:
+        """A pair with words that no other pair has gives a second example, in which those words are unknown."""
+        is_likely = (em.posteriors > _LEAST_POSTERIOR) | em.is_best
+        usable = np.flatnonzero(is_likely & np.isin(em.splits["template"], self.fingerprints))
+        splits = em.splits
+        parts = np.where(np.arange(MAX_ARGUMENTS) < splits["count"][usable, None], splits["parts"][usable], 0)
+        fields = "chunk", "constant", "template", "part", "rights"
+        table = np.column_stack([*(splits[field][usable] for field in fields), parts])
+        numbers, firsts = np.unique(em.pair_numbers[usable], return_index=True)
         for number, rows in zip(numbers.tolist(), np.split(table, firsts[1:]), strict=False):
             own, rare = dict.fromkeys(map(tuple, rows.tolist())), self.hapaxes.intersection(pairs[number].words)
-            yield from (self._lesson(pairs[number], own, forgotten) for forgotten in [(), *[rare] * bool(rare)])
+            yield from (self._example(pairs[number], own, forgotten) for forgotten in [(), *[rare] * bool(rare)])
 
-    def _lesson(self, pair: Pair, cuts: Collection[tuple[int, ...]], forgotten: Collection[str]) -> Lesson:
-        mentions = [(unit.start, unit.end, unit.family) for unit in pair.units if unit.is_copy]
+    def _example(
+        self, pair: ChunkedPair, splits: Collection[tuple[int, ...]], forgotten: Collection[str]
+    ) -> TrainingExample:
+        """In the forced chart, the basic categories are parts of the meaning, so only the pair's splits combine."""
+        mentions = [(chunk.start, chunk.end, chunk.family) for chunk in pair.chunks if chunk.is_copy]
         tokens = self.lookup.vocabulary.tokeniser.tokens(pair.sentence)
         sentence = self.encoder.encode(self.lookup.sentence(pair.sentence, tokens, forgotten, mentions))
         by_span = defaultdict[Span, list[tuple[int, Lexeme]]](list)
         for number, (start, end, longest) in enumerate(sentence.lexemes[["start", "end", "longest"]].tolist()):
             by_span[start, end] += [] if longest else [(number, sentence.origins[number])]
         # A phrase covers its main word and a neighbour.
-        near = [[*by_span[at - 1, end], *by_span[at, end + 1]] for at, end, *_ in pair.units]
+        near = [[*by_span[at - 1, end], *by_span[at, end + 1]] for at, end, *_ in pair.chunks]
         categories, forced = Numbering[object]({0: GOAL}), []
-        for at, node, fingerprint, part, rights, *parts in cuts:
-            unit, key, category = pair.units[at], pair.anatomy.symbol(node) if node != NONE else None, categories[part]
-            is_rule = unit.start == unit.end
+        for at, node, fingerprint, part, rights, *parts in splits:
+            chunk, category = pair.chunks[at], categories[part]
+            constant = pair.arrays.symbol(node) if node != NONE else None
+            is_rule = chunk.start == chunk.end
             for position, argument in reversed(list(enumerate(parts))):
                 if argument:
-                    category = categories[
-                        category, categories[argument], RIGHTWARD if position < rights or is_rule else LEFTWARD
-                    ]
-            own = by_span[0, 0] if is_rule else by_span[unit.start, unit.end] + near[at] * (not unit.family)
+                    direction = RIGHTWARD if position < rights or is_rule else LEFTWARD
+                    category = categories[category, categories[argument], direction]
+            own = by_span[0, 0] if is_rule else by_span[chunk.start, chunk.end] + near[at] * (not chunk.family)
             for number, lexeme in own:
                 row = self._row(lexeme.rows).get(fingerprint)
-                if (
-                    row is not None
-                    and _lexemes_key(lexeme, unit, key)
-                    and not lexeme.hidden >> row - lexeme.rows.start & 1
-                ):
+                is_offered = row is not None and not lexeme.hidden >> row - lexeme.rows.start & 1
+                if is_offered and _has_constant(lexeme, chunk, constant):
                     forced.append((number, row, category))
         table = [found if isinstance(found, tuple) else (0, 0, BASIC) for found in categories]
-        return _with_head_start(sentence, np.array(sorted(forced), int).reshape(-1, 3), np.array(table, CATEGORY))
+        return _cost_augmented(sentence, np.array(sorted(forced), int).reshape(-1, 3), np.array(table, CATEGORY))
 
     def _row(self, rows: range) -> dict[int, int]:
         if rows not in self._rows:
@@ -94,24 +93,24 @@ class Lessons:
         return self._rows[rows]
 
 
-def _lexemes_key(lexeme: Lexeme, unit: Unit, key: Term | None) -> bool:
+def _has_constant(lexeme: Lexeme, chunk: Chunk, constant: Term | None) -> bool:
     if not isinstance(lexeme.filler, OpenClass):
-        return lexeme.filler is key
-    return filler_of(lexeme.filler, unit.token) is key if lexeme.source == WORD else lexeme.family == unit.family
+        return lexeme.filler is constant
+    return filler_of(lexeme.filler, chunk.token) is constant if lexeme.source == WORD else lexeme.family == chunk.family
 
 
-def _with_head_start(sentence: Encoded, forced: Array, categories: Array) -> Lesson:
-    """The right rows leave their lexemes for lexemes of their own, and all other choices get a head start."""
+def _cost_augmented(sentence: Encoded, forced: Array, categories: Array) -> TrainingExample:
+    """Give the right rows lexemes of their own, and add the cost to the score of every other choice."""
     (tokens, lexemes, _), (numbers, rows, forced_categories) = sentence, forced.T
     right = lexemes[numbers]
     right["first_row"], right["end_row"], right["hidden"] = rows, rows + 1, 0
     np.bitwise_or.at(lexemes["hidden"], numbers, 1 << (rows - lexemes["first_row"][numbers]))
-    lexemes["score"] += _HEAD_START
+    lexemes["score"] += _COST
     firsts = np.unique(numbers << 32 | rows, return_index=True)[1]
     free = np.insert(lexemes, numbers[firsts], right[firsts])
     right["category"] = forced_categories
     is_anchored = np.zeros(len(tokens), bool)
     for start, end in set(right[["start", "end"]].tolist()):
         is_anchored[start + PADDING : end + PADDING] = True
-    tokens["skip"] += _HEAD_START * is_anchored
-    return Lesson(tokens, free, categories, right)
+    tokens["skip"] += _COST * is_anchored
+    return TrainingExample(tokens, free, categories, right)

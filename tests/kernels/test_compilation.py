@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = """
 import logging; logging.basicConfig(level="INFO")
 from semgram.kernels.compilation import kernel
