@@ -17,8 +17,8 @@ from languages import BASIC, ORDERS, RICH, Language
 import semgram
 from semgram.data.corpus import Example
 from semgram.grammar.lexicon import Lexicon
-from semgram.learning.exact.background import Background
-from semgram.learning.exact.search import FULL_EFFORT, Search
+from semgram.learning.exact.search import FULL_EFFORT, ExactSearch
+from semgram.learning.exact.senses import Background
 from semgram.notations import LOGIC
 
 EVERYTHING = (*RICH, "connective", "ditransitive", "preposition", "quantifier", "relative")
@@ -67,7 +67,7 @@ def identification(seeds: range) -> Iterator[list[str]]:
 def cost(lexicon: Lexicon, sentence: str, meaning: str, forgotten: Collection[str]) -> float:
     """The milliseconds that one pair takes, given every entry but those of the forgotten words."""
     background = Background(Lexicon([entry for entry in lexicon.entries if entry.phrase not in forgotten]))
-    search = Search(background, FULL_EFFORT)
+    search = ExactSearch(background, FULL_EFFORT)
     search.add([background.pair(Example(sentence, LOGIC.read(meaning)))])
     return 1000 * cpu_seconds(lambda: next(search.run(repairs=False), None))
 

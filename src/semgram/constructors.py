@@ -14,7 +14,7 @@ from semgram.data.sources import Sentences, Source, read_corpus, read_examples, 
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon
 from semgram.grammar.nltk_file import is_nltk, read_nltk
-from semgram.learning.exact.learner import PATIENCE, Learner, Survivor
+from semgram.learning.exact.learner import PATIENCE, IncrementalLearner, Survivor
 from semgram.learning.pipeline import STATISTICAL, Options, learn_lexicon
 from semgram.notations import LOGIC, choose_notation
 from semgram.parallel import parallel_map
@@ -114,7 +114,7 @@ class ExactLearner:
     ) -> None:
         self._notation = choose_notation([], notation)
         seed = replace(_seed(start_from, rules) or Lexicon(), notation=self._notation)
-        self._learner = Learner(seed, trace, patience)
+        self._learner = IncrementalLearner(seed, trace, patience)
 
     def add(self, sentence: str, meaning: object) -> None:
         """Learn from one more pair."""

@@ -7,7 +7,7 @@ from helpers import FARM_PAIRS, GOATS, term
 from languages import Language
 
 import semgram
-from semgram.learning.renaming import named_after
+from semgram.learning.seeding import named_after
 
 SEED = r"""
 ann => NP {ann}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from semgram import LimitError
 from semgram.notations import LOGIC
-from semgram.terms import AND, apply, arguments_for, bag, constant, functions_for, lambda_, sequence, variable
+from semgram.terms import AND, apply, bag, constant, lambda_, sequence, variable
 from semgram.terms.matching import Matcher
 from semgram.terms.parts import eta_short
 
@@ -41,23 +41,23 @@ functions = terms_over(constant("a"), variable(0)).filter(lambda body: body.reac
     ],
 )
 def test_functions(whole, parts, expected):
-    assert list(functions_for(read(whole), [*map(read, parts)])) == [*map(read, expected)]
+    assert list(Matcher().functions_for(read(whole), [*map(read, parts)])) == [*map(read, expected)]
 
 
 def test_an_argument_may_bind_a_variable():
-    found = arguments_for(read(r"\P.exists x.P(x)"), 1, read("exists x.(old(x) & cat(x))"))
+    found = Matcher().arguments_for(read(r"\P.exists x.P(x)"), 1, read("exists x.(old(x) & cat(x))"))
     assert list(found) == [(read(r"\x.(old(x) & cat(x))"),)]
 
 
 def test_an_argument_does_not_capture_a_variable():
-    assert not list(arguments_for(read(r"\y.exists x.see(x,y)"), 1, read("exists x.see(x,x)")))
+    assert not list(Matcher().arguments_for(read(r"\y.exists x.see(x,y)"), 1, read("exists x.see(x,x)")))
 
 
 @seeded
 @given(functions, closed)
 def test_planted_function_is_among_true_solutions(function, argument):
     whole = apply(function, argument)
-    found = list(functions_for(whole, [argument]))
+    found = list(Matcher().functions_for(whole, [argument]))
     assert function in found
     assert all(apply(each, argument) is whole for each in found)
 
@@ -66,7 +66,7 @@ def test_planted_function_is_among_true_solutions(function, argument):
 @given(functions, closed)
 def test_planted_argument_is_among_true_solutions(function, argument):
     whole = apply(function, argument)
-    found = list(arguments_for(function, 1, whole))
+    found = list(Matcher().arguments_for(function, 1, whole))
     assert (argument,) in found
     assert all(apply(function, *each) is whole for each in found)
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semgram import terms
-from semgram.terms.patterns import Part, may_split, opened, outline_of, splits
+from semgram.terms.matching import Matcher, may_split
+from semgram.terms.parts import Part, opened
 
 CONNECTIVES = [
     (r"\p q.(p & q)", 2),
@@ -24,10 +25,11 @@ REPEATERS = [(r"\x y.[x,y]", 2), (r"\x.[x,x]", 1), (r"\x y.[x,y,x,y]", 2), (r"\x
 
 
 def check(function, arity, whole):
-    found = {tuple(part.closed() for part in split) for split in splits(function, (True,) * arity, Part(whole)).splits}
+    splits = Matcher().splits(function, (True,) * arity, Part(whole))
+    found = {tuple(part.closed() for part in split) for split in splits}
     assert all(terms.apply(function, *arguments) is whole for arguments in found)
-    assert found >= set(terms.arguments_for(function, arity, whole))
-    assert not found or may_split(function, arity, outline_of(Part(whole)))
+    assert found >= set(Matcher().arguments_for(function, arity, whole))
+    assert not found or may_split(function, arity, Part(whole).summary())
     return found
 
 
@@ -56,4 +58,4 @@ def test_sequences(letters, times):
 
 def test_a_part_with_parameters_matches_any_form_of_the_function():
     for function in ("goat", r"\x.goat(x)", r"\x:e.goat(x)"):
-        assert splits(term(function), (), opened(term(r"\x.goat(x)"))).splits == ((),)
+        assert Matcher().splits(term(function), (), opened(term(r"\x.goat(x)"))) == ((),)

@@ -6,10 +6,10 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.generation.index import Choice, Stock
-from semgram.generation.language_model import Fluency
+from semgram.generation.index import LexicalIndex, LexicalItem
+from semgram.generation.language_model import LanguageModel
 from semgram.generation.linearisation import wordings
-from semgram.generation.realiser import Search
+from semgram.generation.realiser import Realiser
 from semgram.grammar.classes import terms_of
 from semgram.limits import MAX_GENERATION_STEPS
 from semgram.parsing.parser import Parser
@@ -19,13 +19,13 @@ from semgram.terms.encodings import Encodings
 from semgram.terms.parts import symbols_in
 
 _PLANS, _MARGIN = 3, 6.0  # how many derivations are worded and compared, of those that score this near the best
-_WIDTH, _BREADTH = 2, 3
-_IDLENESS, _MAX_IDLENESS = 3, 30
+_WIDTH, _BREADTH = 2, 3  # of the beam over wordings, and the phrases tried for each item
+_EMPTY_RUN, _MAX_EMPTY_RUN = 3, 30  # entries in a row that add no symbol
 
 
-class _Effort(NamedTuple):
+class _Allowance(NamedTuple):
     steps: int
-    patience: int  # for sentences that parse to something else
+    patience: int  # how many sentences may parse to something else before the search gives up
 
 
 @dataclass(frozen=True)
@@ -49,33 +49,34 @@ class Generation:
 class Generator:
     def __init__(self, parser: Parser) -> None:
         lexicon = parser.lexicon
-        self.parse, self.stock, self.fluency = parser.parse, Stock(lexicon), Fluency(lexicon)
+        self.parse, self.index = parser.parse, LexicalIndex(lexicon)
+        self.model = LanguageModel(self.index)
         # Sorted, so that a lexicon with two encodings of a symbol prefers the same one in every run.
         self.encodings = Encodings(sorted([*terms_of(lexicon), *lexicon.families], key=attrgetter("digest")))
 
     def generate(self, meaning: Term, best: int = 1) -> Generation:
-        """Most meanings need no guesses, and are found much sooner without them."""
+        """Up to `best` sentences. It first tries words only in their listed frames, which is much faster."""
         meaning = self.encodings.recoded(meaning)
-        choices, parsed = self.stock.choices_for(meaning, with_guesses=False), dict[str, Parse]()
-        if self.fluency.is_learned and not _unsaid(meaning, choices):
-            first = self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS // 30, 10))
+        items, parsed = self.index.items_for(meaning, with_guesses=False), dict[str, Parse]()
+        if self.model.is_learned and not _missing_symbols(meaning, items):
+            first = self._attempt(meaning, items, best, parsed, _Allowance(MAX_GENERATION_STEPS // 30, 10))
             if len(first.sentences) == best:
                 return first
-        choices = self.stock.choices_for(meaning)
-        if missing := _unsaid(meaning, choices):
+        items = self.index.items_for(meaning)
+        if missing := _missing_symbols(meaning, items):
             return Generation(reason=f"no words for: {', '.join(missing[:10])}")
-        return self._attempt(meaning, choices, best, parsed, _Effort(MAX_GENERATION_STEPS, 40))
+        return self._attempt(meaning, items, best, parsed, _Allowance(MAX_GENERATION_STEPS, 40))
 
     def _attempt(
-        self, meaning: Term, choices: list[Choice], best: int, parsed: dict[str, Parse], effort: _Effort
+        self, meaning: Term, items: list[LexicalItem], best: int, parsed: dict[str, Parse], allowance: _Allowance
     ) -> Generation:
         """`parsed` has the sentences that were tried before, and takes those that are tried now."""
         sentences = [sentence for sentence, result in parsed.items() if result.term is meaning]
-        patience, reason = len(parsed) + effort.patience, "the entries do not combine into this meaning"
+        patience, reason = len(parsed) + allowance.patience, "the entries do not combine into this meaning"
         try:
-            idleness = min(_IDLENESS + best, _MAX_IDLENESS)
-            search = Search(meaning, choices, self.stock, self.fluency, idleness, effort.steps)
-            for sentence in self._candidates(search, best):
+            max_empty_run = min(_EMPTY_RUN + best, _MAX_EMPTY_RUN)
+            realiser = Realiser(meaning, items, self.index, self.model, max_empty_run, allowance.steps)
+            for sentence in self._candidates(realiser, best):
                 if sentence not in parsed:
                     parsed[sentence] = self.parse(sentence)
                     sentences += [sentence] * (parsed[sentence].term is meaning)
@@ -89,21 +90,21 @@ class Generator:
             return Generation(tuple(sentences))
         return Generation(reason=_misreading(next(iter(parsed.values()))) if parsed else reason)
 
-    def _candidates(self, search: Search, best: int) -> Iterator[str]:
-        """Sentences, nearly best first: a few derivations at a time compete with their words."""
-        fluency, width, breadth = self.fluency, max(best, _WIDTH), max(best, _BREADTH)
-        while plans := search.next_plans(_PLANS + best - 1, _MARGIN * best):
+    def _candidates(self, realiser: Realiser, best: int) -> Iterator[str]:
+        """Sentences, nearly best first: the wordings of a few derivations at a time are ranked together."""
+        model, width, breadth = self.model, max(best, _WIDTH), max(best, _BREADTH)
+        while plans := realiser.next_plans(_PLANS + best - 1, _MARGIN * best):
             ranked = [
                 (plan.lexical - plan.score - wording.score, wording.text)
                 for plan in plans
-                for wording in wordings(plan.choices, fluency, width, breadth, fluency.joins)
+                for wording in wordings(plan.items, model, width, breadth, model.joins)
             ]
             yield from filter(is_one_line, [sentence for _, sentence in sorted(ranked, key=itemgetter(0))])
 
 
-def _unsaid(meaning: Term, choices: list[Choice]) -> list[str]:
-    """The symbols that none of the choices has."""
-    missing = symbols_in(meaning).difference(*[choice.symbols for choice in choices])
+def _missing_symbols(meaning: Term, items: list[LexicalItem]) -> list[str]:
+    """The symbols that none of the items has."""
+    missing = symbols_in(meaning).difference(*[item.symbols for item in items])
     return [symbol.label for symbol in dict.fromkeys(meaning.symbols()) if symbol in missing] if missing else []
 
 

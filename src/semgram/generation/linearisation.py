@@ -5,8 +5,8 @@ from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
 
-from semgram.generation.index import Choice
-from semgram.generation.language_model import END, Fluency, Joins, Phrasing, Token
+from semgram.generation.index import LexicalItem
+from semgram.generation.language_model import END, Joins, LanguageModel, Phrasing, TaggedWord
 
 _ENDING = Phrasing(0.0, "", END, 0.0)
 
@@ -14,23 +14,27 @@ _ENDING = Phrasing(0.0, "", END, 0.0)
 class Wording(NamedTuple):
     score: float
     text: str
-    last: Token
+    last: TaggedWord
 
 
 def wordings(
-    choices: Sequence[Choice], fluency: Fluency, width: int, breadth: int, joins: Callable[[Token, Token], Joins]
+    items: Sequence[LexicalItem],
+    model: LanguageModel,
+    width: int,
+    breadth: int,
+    joins: Callable[[TaggedWord, TaggedWord], Joins],
 ) -> list[Wording]:
-    """The best sentences that a beam of this `width` finds, trying `breadth` phrases for each choice."""
-    start, *spoken = choices
-    beam = [Wording(0.0, "", Token(start.tag))]
-    for choice in (*spoken, None):
+    """The best sentences that a beam of this `width` finds, trying `breadth` phrases for each item."""
+    start, *spoken = items
+    beam = [Wording(0.0, "", TaggedWord(start.tag))]
+    for item in (*spoken, None):
         options = [
             (score + phrasing.weight + join, text, token, phrasing.text)
-            for phrasing in (fluency.phrasings(choice)[:breadth] if choice else [_ENDING])
+            for phrasing in (model.phrasings(item)[:breadth] if item else [_ENDING])
             for score, text, last in beam
             for join, token in joins(last, phrasing.token)[:width]
         ]
-        may_capitalise = fluency.has_capitals and not (choice and choice.is_copied)
+        may_capitalise = model.has_capitals and not (item and item.is_copied)
         beam = [
             Wording(score, _extended(text, token.gap, phrase, may_capitalise), token)
             for score, text, token, phrase in nlargest(width, options, key=itemgetter(0))

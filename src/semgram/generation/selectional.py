@@ -1,8 +1,8 @@
-"""Facts about how a meaning's symbols go together. A new meaning is well typed if training meanings had all its facts.
+"""Selectional restrictions: which symbols go together in meanings.
 
-Learned categories are too coarse for that: they let a river have a population. So a fact is a symbol with the kinds of
-its arguments, two members of one bag, or two places of one variable. Names, copied text and the members of a large
-family count by their class.
+Learned categories are coarse, and would let a river have a population. So a sampled meaning is kept only if training
+meanings had all its facts. A fact is a symbol with the kinds of its arguments, such as `population(<state>)`, two
+members of one bag, or two places of one variable. Names, copied text and the members of a large family count by class.
 """
 
 from collections import Counter
@@ -18,14 +18,16 @@ _LARGE_FAMILY = 10
 _MAX_MEMBERS = 30  # of a bag, or places of a variable, that are paired
 
 
-class Facts:
+class SelectionalFacts:
+    """Lists the facts of meanings, with one lexicon's classes of symbols."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         sizes = Counter(lexicon.families.values())
         self._classes = {
             symbol: f"<{name}>" for symbol, name in lexicon.families.items() if sizes[name] >= _LARGE_FAMILY
         }
         self._classes |= {name.filler: f"<{name.family}>" for name in reversed(lexicon.names)}
-        self._spoken = {symbol for entry in lexicon.entries for symbol in entry.term.symbols()}
+        self._in_entries = {symbol for entry in lexicon.entries for symbol in entry.term.symbols()}
 
     def of(self, meaning: Term) -> set[Fact]:
         return {(self._kind(meaning),), *self._facts(meaning, "", [])}
@@ -67,7 +69,7 @@ class Facts:
             return self._kind(term.children[0])
         if term.kind is Kind.BAG and term.label == RECORD:
             return f"{{{','.join(sorted(map(self._kind, term.children)))}}}"
-        is_copied = term.kind is Kind.NUMBER or (term.kind is Kind.STRING and term not in self._spoken)
+        is_copied = term.kind is Kind.NUMBER or (term.kind is Kind.STRING and term not in self._in_entries)
         return f"<{term.kind.name.lower()}>" if is_copied or term.kind in (Kind.VARIABLE, Kind.SEQUENCE) else term.label
 
 

@@ -16,7 +16,7 @@ _TOKEN = regex.compile(rf"{LETTER}+(?:\[(?:{LETTER}|,)*\])?|[/\\][.,_]?[.,]?|\S"
 
 class Slash(NamedTuple):
     result: Category
-    direction: str  # in a hand-written lexicon, with any of NLTK's marks after it: see agreement.py
+    direction: str  # in a hand-written lexicon, with any of NLTK's marks after it: see unification.py
     argument: Category
 
     def __str__(self) -> str:

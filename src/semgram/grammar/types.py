@@ -13,6 +13,7 @@ import regex
 from semgram.errors import SemgramError
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.lexicon import Entry
+from semgram.grammar.shapes import ENTITY, TRUTH
 from semgram.grammar.unification import (
     ANY,
     VARIABLE_MARK,
@@ -29,7 +30,6 @@ from semgram.notations.base import LETTER, Scanner
 from semgram.terms import AND, OR, Kind, Term, constant, quantifier
 
 Type = Category
-ENTITY, TRUTH = "e", "t"
 
 
 class TypeMismatch(SemgramError):
@@ -107,7 +107,7 @@ class Typing:
         return is_fit and all(resolve(name, self._bindings) != TRUTH for name in self._open)
 
     def type_of(self, category: Category) -> Type:
-        """The paper's function k. What the entries leave open is taken to be `e`."""
+        """The category's type, which Tellier (1998) calls k. What the entries leave open is taken to be `e`."""
         self._bindings = {}
         return self._settled(self._translate(category))
 

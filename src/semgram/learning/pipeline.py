@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from semgram.data.corpus import Corpus, Progress, Report
 from semgram.errors import SemgramError
-from semgram.generation.usage import with_language_model
+from semgram.generation.language_model import with_language_model
 from semgram.grammar.classes import with_meanings
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.learning.exact import learn_exactly

@@ -5,26 +5,27 @@ seed, which lead it to the seed's analyses. Its categories are then named after 
 seed, and whatever the learned lexicon adds without contradicting it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import islice
+from itertools import count, islice
 from typing import TypeVar
 
 from semgram.data.corpus import Corpus, Example
 from semgram.errors import SemgramError
 from semgram.generation.generator import Generator
+from semgram.generation.language_model import word_of
 from semgram.generation.sampling import Sampler
-from semgram.generation.uses import word_of
+from semgram.grammar.categories import RIGHT, Category, Slash, final_result
+from semgram.grammar.families import template_name
 from semgram.grammar.fitted import Ranker
 from semgram.grammar.lexicon import FILLER, Lexicon
 from semgram.grammar.shapes import Shapes
-from semgram.grammar.unification import is_plain
-from semgram.learning.renaming import named_after
+from semgram.grammar.unification import basics_in, is_plain
 from semgram.parsing.parser import Parser
 from semgram.terms import Term, fill
-from semgram.terms.parts import symbols_in
+from semgram.terms.parts import eta_short, symbols_in
 
 _Statement = TypeVar("_Statement", bound=tuple[object, ...])  # with its weight last
 
@@ -46,7 +47,7 @@ def with_samples(corpus: Corpus, seed: Lexicon) -> Corpus:
 
 def merged_with_seed(learned: Lexicon, seed: Lexicon, examples: Sequence[Example]) -> Lexicon:
     learned = named_after(learned, seed)
-    # Two sets of weights do not always mix, so a learned seed is also tried with nothing but its statements.
+    # Two sets of weights do not always mix, so a learned seed is also tried without its ranker and families.
     bare = replace(seed, frames=[], families={}, open_classes=[], skips={}, settings={}).with_fitted(ranker=None)
     attempts = (_completed(each, learned, examples) for each in ([seed, bare] if seed.fitted.ranker else [seed]))
     return min(attempts, key=lambda attempt: len(attempt[1]))[0]
@@ -148,3 +149,101 @@ def _adoptions(lexicon: Lexicon) -> Iterator[tuple[Term, str]]:
         for symbol in symbols if len(symbols := symbols_in(entry.term)) == 1 else ():
             if family := families.get((entry.category, fill(entry.term, {symbol: FILLER}))):
                 yield symbol, family
+
+
+_SAME_ENTRY, _SAME_SHAPE, _SAME_NAME = 4, 1, 2  # votes
+
+
+def named_after(lexicon: Lexicon, seed: Lexicon) -> Lexicon:
+    """The same grammar, with the seed's names for the categories that they share, and other names for the rest."""
+    names = _names(lexicon, seed)
+
+    def named(category: Category) -> Category:
+        if isinstance(category, str):
+            return names.get(category, category)
+        return Slash(named(category.result), category.direction, named(category.argument))
+
+    atoms = dict[str, str]()
+    for category, term in _templates(lexicon):
+        atoms |= {
+            str(category): str(named(category)),
+            template_name(category, term): template_name(named(category), term),
+        }
+
+    def renamed(atom: str) -> str:
+        return "\t".join([atoms.get(part, part) for part in atom.split("\t")])
+
+    ranker = lexicon.fitted.ranker or Ranker()
+    weights = {
+        (feature, renamed(left)): {renamed(right): weight for right, weight in row.items()}
+        for (feature, left), row in ranker.weights.items()
+    }
+    return replace(
+        lexicon,
+        entries=[entry._replace(category=named(entry.category)) for entry in lexicon.entries],
+        frames=[frame._replace(category=named(frame.category)) for frame in lexicon.frames],
+        starts=[start._replace(category=named(start.category)) for start in lexicon.starts],
+        rules=[rule._replace(source=named(rule.source), result=named(rule.result)) for rule in lexicon.rules],
+    ).with_fitted(ranker=replace(ranker, weights=weights))
+
+
+def _templates(lexicon: Lexicon) -> set[tuple[Category, Term]]:
+    """The categories and terms by which weights are named."""
+    return {
+        *((each.category, each.term) for some in (lexicon.entries, lexicon.frames) for each in some),
+        *((Slash("", RIGHT, start.category), start.term) for start in lexicon.starts),
+        *((Slash(rule.result, RIGHT, rule.source), rule.term) for rule in lexicon.rules),
+    }
+
+
+def _names(lexicon: Lexicon, seed: Lexicon) -> dict[str, str]:
+    names = dict[str, str]()
+    for (own, other), _ in _votes(lexicon, seed).most_common():
+        if own not in names and other not in names.values():
+            names[own] = other
+    own_names = {name for category, _ in _templates(lexicon) for name in basics_in(category)}
+    # A category that the seed takes as an argument but never makes can only mean the lexicon's.
+    taken = {final_result(category) for category, _ in _templates(replace(seed, starts=[]))} | {*names.values()}
+    for name in sorted(own_names & taken - names.keys()):
+        fresh = (f"{name}{number}" for number in count(2))
+        names[name] = next(each for each in fresh if each not in own_names | taken and each not in names.values())
+    return names
+
+
+def _votes(lexicon: Lexicon, seed: Lexicon) -> Counter[tuple[str, str]]:
+    """Categories correspond where they stand in the same place in entries that are the same, or of the same shape.
+
+    So do the first arguments of a word that the two lexicons give one sense in different categories.
+    """
+    by_entry, by_sense, by_shape = (defaultdict[object, dict[Category, None]](dict) for _ in range(3))
+    for entry in lexicon.entries:
+        by_entry[entry.phrase.casefold(), eta_short(entry.term)][entry.category] = None
+        by_sense[entry.phrase.casefold(), symbols_in(entry.term)][entry.category] = None
+    for _, category, term, _ in (*lexicon.entries, *lexicon.frames):
+        by_shape[_shape(term)][category] = None
+    votes = Counter[tuple[str, str]]()
+    for phrase, category, term, _ in seed.entries:
+        same, alike = by_entry[phrase.casefold(), eta_short(term)], by_shape[_shape(term)]
+        for own in same or alike:
+            for pair in _aligned(own, category):
+                votes[pair] += (_SAME_ENTRY if same else _SAME_SHAPE) + _SAME_NAME * (pair[0] == pair[1])
+        for own in () if same else by_sense[phrase.casefold(), symbols_in(term)]:
+            if isinstance(own, Slash) and isinstance(category, Slash) and own.direction == category.direction:
+                votes.update(_aligned(own.argument, category.argument))
+    return votes
+
+
+def _shape(term: Term) -> Term:
+    return fill(term, dict.fromkeys(symbols_in(term), FILLER))
+
+
+def _aligned(category: Category, other: Category) -> list[tuple[str, str]]:
+    """The basic categories that stand in the same places, if the slashes are the same."""
+    pairs = list(zip(basics_in(category), basics_in(other), strict=False))
+    return pairs if _skeleton(category) == _skeleton(other) else []
+
+
+def _skeleton(category: Category) -> Category:
+    if isinstance(category, str):
+        return ""
+    return Slash(_skeleton(category.result), category.direction, _skeleton(category.argument))

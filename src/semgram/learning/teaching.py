@@ -16,45 +16,45 @@ from semgram.data.corpus import Corpus, Example
 from semgram.data.tokens import Token, Tokeniser
 from semgram.errors import LearningError, LimitError, SemgramError
 from semgram.generation.generator import Generator
-from semgram.generation.index import Choice, named_choice
-from semgram.generation.uses import Reader, Use
+from semgram.generation.index import LexicalItem, named_item
 from semgram.grammar.categories import Category
 from semgram.grammar.fitted import Ranker
 from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
 from semgram.learning.exact import learn_exactly
+from semgram.parsing.derivation import Derivation
 from semgram.parsing.parser import Parser
 from semgram.terms import Term, apply, fill
 from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import symbols_in
 
-_Span = tuple[int, int]
+_Offsets = tuple[int, int]
 
 _STAND_INS = 3  # of each kind of entry
-_READINGS, _SOLUTIONS, _LESSONS = 6, 20, 4
+_READINGS, _SOLUTIONS, _PROPOSALS = 6, 20, 4
 _MATCHER_STEPS = 20_000
 _BONUSES = (0.0, 1.0, 2.0, 4.0, 8.0)  # tried in turn, until the new entry wins in its own sentence
 _CLASSMATES = 30
 _MEANING = unknown("meaning")
 
 
-class _Lesson(NamedTuple):
-    """An entry that explains the pair, and the stand-in's choice that it was found through."""
+class _Proposal(NamedTuple):
+    """An entry that explains the pair, and the stand-in's item that it was found through."""
 
     category: Category
     term: Term
-    model: Choice
-    key: Term | None  # what makes the term of the model's frame, if anything does
-    fluency: float
+    exemplar: LexicalItem
+    constant: Term | None  # what fills the exemplar's template to give the term, if anything does
+    fluency: float  # the language model's score for the sentence with the stand-in
 
     def rank(self) -> tuple[bool, int, float, int]:
-        is_usual = self.key is not None or self.term is self.model.term
+        is_usual = self.constant is not None or self.term is self.exemplar.term
         return not is_usual, len(self.term.symbols()), -self.fluency, self.term.size
 
 
 def teach(generator: Generator, example: Example, word: str | None) -> Lexicon:
     """The generator's lexicon with a word that makes the example's sentence mean its term."""
     example = example._replace(term=generator.encodings.recoded(example.term))
-    lexicon, tokeniser = generator.stock.lexicon, generator.stock.lexicon.tokeniser()
+    lexicon, tokeniser = generator.index.lexicon, generator.index.lexicon.tokeniser()
     tokens = tokeniser.tokens(example.sentence)
     phrases = [tokeniser.words(word)] if word is not None else _new_phrases(tokens, tokeniser, lexicon)
     for phrase in phrases:
@@ -80,11 +80,11 @@ def _new_phrases(tokens: list[Token], tokeniser: Tokeniser, lexicon: Lexicon) ->
     known = {word for phrase in phrases for word in tokeniser.words(phrase)}
     words = [token.word for token in tokens]
     runs = [tuple(run) for is_known, run in groupby(words, known.__contains__) if not is_known]
-    return list(dict.fromkeys([*runs, *((word,) for run in runs for word in run)]))[:_LESSONS]
+    return list(dict.fromkeys([*runs, *((word,) for run in runs for word in run)]))[:_PROPOSALS]
 
 
-def _spans(tokens: list[Token], phrase: tuple[str, ...]) -> list[_Span]:
-    spans = list[_Span]()
+def _spans(tokens: list[Token], phrase: tuple[str, ...]) -> list[_Offsets]:
+    spans = list[_Offsets]()
     for at in range(len(tokens) if phrase else 0):
         run = tokens[at : at + len(phrase)]
         if tuple([token.word for token in run]) == phrase and not (spans and run[0].start < spans[-1][1]):
@@ -92,18 +92,18 @@ def _spans(tokens: list[Token], phrase: tuple[str, ...]) -> list[_Span]:
     return spans
 
 
-def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_Span]) -> Iterator[Lexicon]:
+def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_Offsets]) -> Iterator[Lexicon]:
     """Lexicons that may explain the example, the likeliest first."""
-    lexicon = generator.stock.lexicon
+    lexicon = generator.index.lexicon
     if generator.parse(_replaced(example.sentence, spans, "")[0], min_confidence=0).term is example.term:
         granted = dict.fromkeys(phrase.split(), 0.0)
         idle = {word: own for word, own in lexicon.checks.idle.items() if word not in granted}
         yield replace(lexicon, skips=lexicon.skips | granted).with_checks(idle=idle)
-    lessons = dict[tuple[Category, Term], _Lesson]()
-    for lesson in sorted(_lessons(generator, example, spans), key=_Lesson.rank):
-        lessons.setdefault(lesson[:2], lesson)
-    for lesson in islice(lessons.values(), _LESSONS):
-        yield from (_with_lesson(lexicon, phrase, lesson, bonus) for bonus in _BONUSES)
+    proposals = dict[tuple[Category, Term], _Proposal]()
+    for proposal in sorted(_proposals(generator, example, spans), key=_Proposal.rank):
+        proposals.setdefault(proposal[:2], proposal)
+    for proposal in islice(proposals.values(), _PROPOSALS):
+        yield from (_with_proposal(lexicon, phrase, proposal, bonus) for bonus in _BONUSES)
     if not lexicon.fitted.ranker:
         # No known word has the category that this one needs, so it is for the exact learner to make one.
         with suppress(SemgramError):
@@ -113,7 +113,7 @@ def _attempts(generator: Generator, example: Example, phrase: str, spans: list[_
             )
 
 
-def _replaced(sentence: str, spans: list[_Span], stand_in: str) -> tuple[str, list[_Span]]:
+def _replaced(sentence: str, spans: list[_Offsets], stand_in: str) -> tuple[str, list[_Offsets]]:
     text, moved, done = "", [], 0
     for start, end in spans:
         text += sentence[done:start]
@@ -122,72 +122,80 @@ def _replaced(sentence: str, spans: list[_Span], stand_in: str) -> tuple[str, li
     return text + sentence[done:], moved
 
 
-def _lessons(generator: Generator, example: Example, spans: list[_Span]) -> Iterator[_Lesson]:
-    reader = Reader(generator.stock)
+def _proposals(generator: Generator, example: Example, spans: list[_Offsets]) -> Iterator[_Proposal]:
     for stand_in in _stand_ins(generator):
         text, moved = _replaced(example.sentence, spans, stand_in)
         for reading in generator.parse(text, best=_READINGS, min_confidence=0).readings:
-            root = reader.root(reading.derivation, text)
-            models = [use.choice for use in root.all() if (use.start, use.end) in moved] if root else []
-            if root and len(models) == len(moved) and len({model.category for model in models}) == 1:
+            root = reading.derivation_with_start()
+            leaves = (
+                [leaf for leaf in root.leaves() if (leaf.start, leaf.end) in moved] if root.is_applicative() else []
+            )
+            exemplars = [generator.index.item_of(leaf, text) for leaf in leaves]
+            if len(exemplars) == len(moved) and len({exemplar.category for exemplar in exemplars}) == 1:
                 for term in _solutions(root, moved, example.term):
-                    key = _key(models[0], term)
-                    yield _Lesson(models[0].category, term, models[0], key, generator.fluency.of_text(root, text))
+                    constant = _constant(exemplars[0], term)
+                    yield _Proposal(
+                        exemplars[0].category, term, exemplars[0], constant, generator.model.of_text(root, text)
+                    )
 
 
 def _stand_ins(generator: Generator) -> list[str]:
     """A few of the commonest phrases of each kind of entry, and of each family of names."""
-    stock, fluency, kinds = generator.stock, generator.fluency, defaultdict[object, list[Choice]](list)
-    for choice in stock.listed:
-        family = stock.lexicon.families[choice.filler] if choice.filler else ""
-        kinds[choice.category, choice.template if fluency.is_learned else None, family].append(choice)
-    for name in stock.lexicon.names:
+    index, model, kinds = generator.index, generator.model, defaultdict[object, list[LexicalItem]](list)
+    for item in index.listed:
+        family = index.lexicon.families[item.filler] if item.filler else ""
+        kinds[item.category, item.template if model.is_learned else None, family].append(item)
+    for name in index.lexicon.names:
         if len(kinds[name.family]) < _CLASSMATES:
-            frames = stock.frames.get(name.family, ())[:1]
+            frames = index.frames.get(name.family, ())[:1]
             kinds[name.family] += [
-                named_choice(frame, name.filler, {name.phrase: name.weight}, False) for frame in frames
+                named_item(frame, name.filler, {name.phrase: name.weight}, False) for frame in frames
             ]
-    best = (choice for kind in kinds.values() for choice in sorted(kind, key=fluency.score, reverse=True)[:_STAND_INS])
-    return list(dict.fromkeys(fluency.phrasings(choice)[0].text for choice in best))
+    best = (item for kind in kinds.values() for item in sorted(kind, key=model.score, reverse=True)[:_STAND_INS])
+    return list(dict.fromkeys(model.phrasings(item)[0].text for item in best))
 
 
-def _solutions(root: Use, spans: list[_Span], meaning: Term) -> Iterator[Term]:
+def _solutions(root: Derivation, spans: list[_Offsets], meaning: Term) -> Iterator[Term]:
     """The meanings that the words on the spans could have, for the derivation to give `meaning`."""
 
-    def pattern(use: Use) -> Term:
-        return apply(_MEANING if (use.start, use.end) in spans else use.choice.term, *map(pattern, use.arguments))
+    def pattern(step: Derivation) -> Term:
+        head, arguments = step.spine()
+        is_new = not head.children and (head.start, head.end) in spans
+        return apply(_MEANING if is_new else head.combinator or head.term, *map(pattern, arguments))
 
     with suppress(LimitError):
         for solution in islice(Matcher(_MATCHER_STEPS).solve(pattern(root), meaning), _SOLUTIONS):
             yield from solution.values()
 
 
-def _key(model: Choice, term: Term) -> Term | None:
-    is_name = bool(model.owner)
-    keys = (part for part in term.subterms() if not part.reach and (is_name or part.is_symbol)) if model.filler else ()
-    return next((key for key in keys if fill(model.template, {FILLER: key}) is term), None)
+def _constant(exemplar: LexicalItem, term: Term) -> Term | None:
+    is_name = bool(exemplar.owner)
+    constants = (
+        (part for part in term.subterms() if not part.reach and (is_name or part.is_symbol)) if exemplar.filler else ()
+    )
+    return next((constant for constant in constants if fill(exemplar.template, {FILLER: constant}) is term), None)
 
 
-def _with_lesson(lexicon: Lexicon, phrase: str, lesson: _Lesson, bonus: float) -> Lexicon:
-    model, key = lesson.model, lesson.key
-    if key and model.owner:
-        return replace(lexicon, names=[*lexicon.names, Name(phrase, model.family, key, bonus)])
-    entry = Entry(phrase, lesson.category, lesson.term, round(max(model.phrases.values()) + bonus, 3))
-    if key and model.filler:
-        families = {key: lexicon.families[model.filler]} | lexicon.families
-        if lexicon.fitted.ranker and key not in lexicon.families:
-            lexicon = lexicon.with_fitted(ranker=_inherited(lexicon.fitted.ranker, model.filler, key))
+def _with_proposal(lexicon: Lexicon, phrase: str, proposal: _Proposal, bonus: float) -> Lexicon:
+    exemplar, constant = proposal.exemplar, proposal.constant
+    if constant and exemplar.owner:
+        return replace(lexicon, names=[*lexicon.names, Name(phrase, exemplar.family, constant, bonus)])
+    entry = Entry(phrase, proposal.category, proposal.term, round(max(exemplar.phrases.values()) + bonus, 3))
+    if constant and exemplar.filler:
+        families = {constant: lexicon.families[exemplar.filler]} | lexicon.families
+        if lexicon.fitted.ranker and constant not in lexicon.families:
+            lexicon = lexicon.with_fitted(ranker=_inherited(lexicon.fitted.ranker, exemplar.filler, constant))
         return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
     if not lexicon.fitted.ranker:
         others = list(_shared_frames(lexicon.entries, entry))
     else:  # a synonym of a word that is in no family has that word's other entries
-        same = [each for each in lexicon.entries if each.phrase in model.phrases and lesson.term is model.term]
+        same = [each for each in lexicon.entries if each.phrase in exemplar.phrases and proposal.term is exemplar.term]
         others = [each._replace(phrase=phrase) for each in same if each[1:3] != entry[1:3]]
     return replace(lexicon, entries=[*dict.fromkeys([*lexicon.entries, entry, *others])])
 
 
 def _inherited(ranker: Ranker, old: Term, new: Term) -> Ranker:
-    """The ranker, with a new symbol as welcome in each context as an old one is."""
+    """The ranker, with the weights of an old symbol copied for a new one."""
     rows = {key: row | {new.label: row[old.label]} if old.label in row else row for key, row in ranker.weights.items()}
     own = {(feature, new.label): row for (feature, atom), row in rows.items() if atom == old.label}
     return replace(ranker, weights=own | rows)

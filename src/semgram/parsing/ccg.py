@@ -8,10 +8,10 @@
 As in NLTK, only basic categories are raised, and only to take a function that some word of the sentence ends up as.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
+from typing import TypeVar
 
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.lexicon import Rule
@@ -29,32 +29,48 @@ COMPOSE = {RIGHT: LOGIC.read(r"\F G x.F(G(x))"), LEFT: LOGIC.read(r"\G F x.F(G(x
 ARROWS = {RIGHT: FORWARD, LEFT: BACKWARD}
 _RAISE = APPLY[LEFT]
 
-Chart = dict[tuple[int, int], list[Node]]
+_Item = TypeVar("_Item")
+_Cells = dict[tuple[int, int], list[_Item]]  # by the first token of a span and the one after its last
+CellPairs = list[tuple[list[_Item], list[_Item]]]  # the left and right cells of each way to cut a span in two
 
 
-def fill_chart(leaves: Sequence[Node], length: int, rules: Sequence[Rule], composes: bool, budget: Budget) -> Chart:
-    """The phrases of each span that has any."""
-    chart: Chart = defaultdict(list)
-    for leaf in leaves:
-        chart[leaf.start, leaf.end].append(leaf)
-    functions = dict.fromkeys(each[-1] for leaf in leaves if composes and (each := slashes(leaf.category)))
-    middles: list[list[int]] = [[] for _ in range(length)]  # where the phrases from each start end
+def cky(
+    leaves: _Cells[_Item], length: int, combine: Callable[[int, int, CellPairs[_Item]], list[_Item]]
+) -> _Cells[_Item]:
+    """The items of each span that has any. `combine` gives all of a span's items, including any leaves on it."""
+    chart = dict(leaves)
+    ends: list[list[int]] = [[] for _ in range(length)]  # of the filled cells that begin at each token
     for end in range(1, length + 1):
         for start in reversed(range(end)):
-            cell = Cell()
-            for middle in middles[start]:
-                for right in chart.get((middle, end), ()):
-                    budget.spend(len(chart[start, middle]))
-                    for left in chart[start, middle]:
-                        for category, name, term, weight in _combinations(left.category, right.category, composes):
-                            cell.add(category, start, end, Edge(name, term, (left, right), weight))
-            if cell or (start, end) in chart:
-                phrases = chart[start, end]
-                phrases += cell.values()
-                phrases += [ruled for phrase in phrases for ruled in _ruled(phrase, rules)]
-                phrases += [raised for phrase in phrases for each in functions for raised in _raised(phrase, each)]
-                middles[start].append(end)
-    return dict(chart)
+            pairs = [(chart[start, middle], chart[middle, end]) for middle in ends[start] if (middle, end) in chart]
+            if (pairs or (start, end) in chart) and (items := combine(start, end, pairs)):
+                chart[start, end] = items
+                ends[start].append(end)
+    return chart
+
+
+def fill_chart(
+    leaves: Sequence[Node], length: int, rules: Sequence[Rule], composes: bool, budget: Budget
+) -> _Cells[Node]:
+    """The phrases of each span that has any, under the combinatory rules and the lexicon's unary `rules`."""
+    lexical: _Cells[Node] = {}
+    for leaf in leaves:
+        lexical.setdefault((leaf.start, leaf.end), []).append(leaf)
+    functions = dict.fromkeys(each[-1] for leaf in leaves if composes and (each := slashes(leaf.category)))
+
+    def combine(start: int, end: int, pairs: CellPairs[Node]) -> list[Node]:
+        cell = Cell()
+        for lefts, rights in pairs:
+            for right in rights:
+                budget.spend(len(lefts))
+                for left in lefts:
+                    for category, name, term, weight in _combinations(left.category, right.category, composes):
+                        cell.add(category, start, end, Edge(name, term, (left, right), weight))
+        phrases = [*lexical.get((start, end), ()), *cell.values()]
+        phrases += [ruled for phrase in phrases for ruled in _ruled(phrase, rules)]
+        return phrases + [raised for phrase in phrases for each in functions for raised in _raised(phrase, each)]
+
+    return cky(lexical, length, combine)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -77,6 +77,19 @@ class Derivation:
                 leaves.append(derivation)
         return leaves[::-1]
 
+    def spine(self) -> tuple[Derivation, list[Derivation]]:
+        """The leaf, rule or start that heads this step, and the arguments that it takes, in order."""
+        head, arguments = self, []
+        while head.step in (FORWARD, BACKWARD) and len(head.children) == 2:
+            head, argument = head.function_and_argument()
+            arguments.append(argument)
+        return head, [*head.children, *reversed(arguments)]
+
+    def is_applicative(self) -> bool:
+        """Whether it only applies the lexicon's statements, with no composition, type raising or assumption."""
+        head, arguments = self.spine()
+        return head.entry is not None and all(argument.is_applicative() for argument in arguments)
+
     def with_children(self, children: tuple[Derivation, ...]) -> Derivation:
         """The same step, with the same term, over other children."""
         return replace(self, children=children, _term=self.term)

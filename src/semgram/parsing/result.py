@@ -45,6 +45,10 @@ class Reading:
     def derivation(self) -> Derivation:
         return self._derivation.tidied()
 
+    def derivation_with_start(self) -> Derivation:
+        """The derivation with its start at the root, even if that changes nothing."""
+        return self._derivation.with_children(tuple([child.tidied() for child in self._derivation.children]))
+
 
 @dataclass(frozen=True)
 class Parse:

@@ -1,7 +1,7 @@
-"""The hypotheses that survive, as a product of independent choices.
+"""The hypotheses that survive, as a product of independent factors.
 
-What all hypotheses agree on is settled. The rest falls into choices, each a short list of alternatives for some words
-and some category variables. Fifty verbs with two possible categories each are fifty choices, not 2^50 lexicons.
+What all hypotheses agree on is settled. The rest falls into factors, each a short list of alternatives for some words
+and some category variables. Fifty verbs with two possible categories each are fifty factors, not 2^50 lexicons.
 """
 
 from collections import Counter
@@ -41,6 +41,7 @@ class Hypothesis:
         return [*self.senses, *self.bindings]
 
     def view(self, subjects: Iterable[str]) -> tuple[Hashable, ...]:
+        """What it says about the subjects, in a form that can be compared."""
         return tuple(self.senses.get(subject) or self.bindings.get(subject) for subject in subjects)
 
     def only(self, subjects: Sequence[str]) -> "Hypothesis":
@@ -48,22 +49,24 @@ class Hypothesis:
         return Hypothesis(senses, {name: self.bindings[name] for name in subjects if name in self.bindings}, self.name)
 
 
-Choice = tuple[Hypothesis, ...]
+Factor = tuple[Hypothesis, ...]  # alternatives, of which one holds
 
 
-class Space:
+class HypothesisSpace:
+    """The settled senses and bindings, and the factors that are still open."""
+
     def __init__(self, given: Mapping[str, tuple[Sense, ...]]) -> None:
         self.senses, self.bindings = dict(given), dict(Hypothesis().bindings)  # settled
         self._categories = Counter(sense.category for sense in chain(*given.values()))  # of the settled senses
-        self._choices: dict[str, Choice] = {}  # by subject
+        self._factors: dict[str, Factor] = {}  # by subject
         self.name, self._numbers = "H", count(1)  # the name is that of what is settled
 
     @property
-    def choices(self) -> list[Choice]:
-        return list({id(choice): choice for choice in self._choices.values()}.values())
+    def factors(self) -> list[Factor]:
+        return list({id(factor): factor for factor in self._factors.values()}.values())
 
     def new_words(self, words: Iterable[str]) -> list[str]:
-        return [word for word in dict.fromkeys(words) if word not in self.senses and word not in self._choices]
+        return [word for word in dict.fromkeys(words) if word not in self.senses and word not in self._factors]
 
     def lookup(self, words: Iterable[str], hypothesis: Hypothesis) -> Leaves:
         """The senses of each word under a hypothesis."""
@@ -71,26 +74,26 @@ class Space:
         found = (hypothesis.senses.get(word) or self.senses.get(word, ()) for word in words)
         return tuple(tuple([Sense(resolve(category, bindings), term) for category, term in senses]) for senses in found)
 
-    def choices_about(self, words: Iterable[str]) -> list[Choice]:
-        """The choices that bear on the words' senses, directly or through the variables of their categories."""
-        found: dict[int, Choice] = {}
+    def factors_about(self, words: Iterable[str]) -> list[Factor]:
+        """The factors that bear on the words' senses, directly or through the variables of their categories."""
+        found: dict[int, Factor] = {}
         subjects = list(dict.fromkeys(words))
-        for subject in subjects if self._choices else ():  # the list grows
+        for subject in subjects if self._factors else ():  # the list grows
             categories = [sense.category for sense in self.senses.get(subject, ())]
-            if (choice := self._choices.get(subject)) and id(choice) not in found:
-                found[id(choice)] = choice
-                for each in choice:
+            if (factor := self._factors.get(subject)) and id(factor) not in found:
+                found[id(factor)] = factor
+                for each in factor:
                     categories += [sense.category for sense in chain(*each.senses.values())]
                     categories += each.bindings.values()
             for category in dict.fromkeys(categories):
                 subjects += [name for name in variables_in(resolve(category, self.bindings)) if name not in subjects]
         return list(found.values())
 
-    def replace(self, old: Iterable[Choice], survivors: Sequence[Hypothesis]) -> list[Hypothesis]:
-        """Put alternatives in the place of some choices. Return those that are simple enough to be kept."""
+    def replace(self, old: Iterable[Factor], survivors: Sequence[Hypothesis]) -> list[Hypothesis]:
+        """Put alternatives in the place of some factors. Return those that are simple enough to be kept."""
         for hypothesis in chain(*old):
             for subject in hypothesis.subjects():
-                self._choices.pop(subject, None)
+                self._factors.pop(subject, None)
         # A word that one alternative changes is no longer settled in any.
         reopened = {word: self.senses.pop(word) for each in survivors for word in each.senses if word in self.senses}
         survivors = sorted((Hypothesis(reopened) | each for each in survivors), key=self.rank)
@@ -112,7 +115,7 @@ class Space:
         return sum(size for each, size in self._categories.items() if resolve(each, self.bindings) == category)
 
     def simplest(self) -> Hypothesis:
-        return reduce(or_, [min(choice, key=self.rank) for choice in self.choices], Hypothesis())
+        return reduce(or_, [min(factor, key=self.rank) for factor in self.factors], Hypothesis())
 
     def rank(self, hypothesis: Hypothesis) -> tuple[int, ...]:
         """The order of preference. Of equals, words mean what they spell and have the categories of other words."""
@@ -135,7 +138,7 @@ class Space:
         return sum(resolve(category, self.bindings) not in usual for category in categories)
 
     def _simple_enough(self, hypotheses: list[Hypothesis], subjects: Sequence[str]) -> list[Hypothesis]:
-        """Those that cost little more, for these subjects, than any that is as usual."""
+        """The hypotheses that, for these subjects, cost little more than the cheapest that is no odder."""
         slack = SLACK if sum(subject in hypotheses[0].senses for subject in subjects) > 1 else 0
         merits = [(self._oddness(part), part.cost) for part in (each.only(subjects) for each in hypotheses)]
         limits = {
@@ -147,8 +150,8 @@ class Space:
         """The words that have other senses under other alternatives."""
         return [
             word
-            for word in {**self.senses, **{word: () for choice in self.choices for word in choice[0].senses}}
-            if any(len({self.lookup([word], each) for each in choice}) > 1 for choice in self.choices_about([word]))
+            for word in {**self.senses, **{word: () for factor in self.factors for word in factor[0].senses}}
+            if any(len({self.lookup([word], each) for each in factor}) > 1 for factor in self.factors_about([word]))
         ]
 
     def _named(self, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
@@ -165,26 +168,26 @@ class Space:
         self.name = named[0].name or self.name
         return named
 
-    def _store(self, subjects: Sequence[str], choice: Choice) -> None:
-        if len(choice) > 1:
-            self._choices |= dict.fromkeys(subjects, choice)
+    def _store(self, subjects: Sequence[str], factor: Factor) -> None:
+        if len(factor) > 1:
+            self._factors |= dict.fromkeys(subjects, factor)
         else:
-            self.senses |= choice[0].senses
-            self._categories.update(sense.category for sense in chain(*choice[0].senses.values()))
-            self.bindings |= choice[0].bindings
+            self.senses |= factor[0].senses
+            self._categories.update(sense.category for sense in chain(*factor[0].senses.values()))
+            self.bindings |= factor[0].bindings
 
 
-def alternatives(choices: Sequence[Choice]) -> Iterator[Hypothesis]:
-    """Each way to decide all the choices. If there are too many, the longest choices lose their last alternatives."""
-    choices = list(choices)
-    while prod(map(len, choices)) > MAX_ALTERNATIVES:
-        longest = max(range(len(choices)), key=lambda index: len(choices[index]))
-        choices[longest] = choices[longest][:-1]
-    return combinations_of(choices)
+def alternatives(factors: Sequence[Factor]) -> Iterator[Hypothesis]:
+    """Each way to decide all the factors. If there are too many, the longest factors lose their last alternatives."""
+    factors = list(factors)
+    while prod(map(len, factors)) > MAX_ALTERNATIVES:
+        longest = max(range(len(factors)), key=lambda index: len(factors[index]))
+        factors[longest] = factors[longest][:-1]
+    return combinations_of(factors)
 
 
-def combinations_of(choices: Iterable[Choice]) -> Iterator[Hypothesis]:
-    return (reduce(or_, parts, Hypothesis()) for parts in product(*choices))
+def combinations_of(factors: Iterable[Factor]) -> Iterator[Hypothesis]:
+    return (reduce(or_, parts, Hypothesis()) for parts in product(*factors))
 
 
 def _independent(hypotheses: Sequence[Hypothesis]) -> list[list[str]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 from semgram.data.corpus import Corpus, Example, Progress, Report
@@ -11,14 +10,10 @@ from semgram.errors import LearningError
 from semgram.grammar.families import add_names
 from semgram.grammar.lexicon import Entry, Lexicon
 from semgram.grammar.lexicon_file import entry_line
-from semgram.learning.exact.background import Background
-from semgram.learning.exact.checking import Check
 from semgram.learning.exact.hypotheses import combinations_of
-from semgram.learning.exact.lexicons import learned_entries, lexicon_of
-from semgram.learning.exact.naming import Names, basics_of
-from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_NEW_WORDS, Effort, Search
-from semgram.learning.exact.senses import Pair, simplest_first
-from semgram.learning.exact.trace import Tracer
+from semgram.learning.exact.lexicons import CategoryNames, ParserCheck, learned_entries, lexicon_of
+from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_NEW_WORDS, Effort, ExactSearch, Tracer
+from semgram.learning.exact.senses import Background, TokenisedPair, simplest_first
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
 _REPLAYS, _REPLAY_STEPS = 3, 500_000  # after a defeat, and if it took no more steps than this
@@ -36,17 +31,17 @@ class Survivor(NamedTuple):
         return "\n".join([self.name, *(f"  {entry_line(entry)}" for entry in self.entries)])
 
 
-class Learner:
+class IncrementalLearner:
     def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
         # While more pairs may come, one that is hard to analyse had better wait than be guessed at.
         self._effort = Effort(patience, steps=15_000, stages=FIRST_REPAIR + 1, survivors=32, length=2 * patience + 1)
         self._background = Background(given)
-        self._names = self._new_names()
-        self._search = Search(self._background, self._effort)
+        self._names = CategoryNames(given)
+        self._search = ExactSearch(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None
-        self._examples: dict[Pair, Example] = {}
+        self._examples: dict[TokenisedPair, Example] = {}
         # The pairs that killed every hypothesis in the last replay, and those that have done so since.
-        self._defeats, self._fatal = set[Pair](), list[Pair]()
+        self._defeats, self._fatal = set[TokenisedPair](), list[TokenisedPair]()
         self._next_replay = 0.0
 
     @property
@@ -62,7 +57,7 @@ class Learner:
     def hypotheses(self) -> Iterator[Survivor]:
         """The surviving hypotheses, the simplest first."""
         space = self._search.space
-        for hypothesis in combinations_of([tuple(sorted(choice, key=space.rank)) for choice in space.choices]):
+        for hypothesis in combinations_of([tuple(sorted(factor, key=space.rank)) for factor in space.factors]):
             entries = learned_entries(space, hypothesis, self._background)
             named = [entry._replace(category=self._names.of(entry.category)) for entry in entries]
             yield Survivor(hypothesis.name or space.name, named)
@@ -80,7 +75,7 @@ class Learner:
             reason = "the next replay" if pair in self._fatal else "more of its words are known"
             self._tracer.say(pair, f"waits until {reason}")
 
-    def keep(self, example: Example) -> Pair | None:
+    def keep(self, example: Example) -> TokenisedPair | None:
         """Keep a pair for `result` without learning from it now. A repeated one gives None."""
         pair = self._background.pair(example)
         return pair if self._examples.setdefault(pair, example) is example else None
@@ -90,8 +85,8 @@ class Learner:
         if not self._examples:
             raise LearningError("there are no pairs")
         search = self._finished_search(progress)
-        lexicon = lexicon_of(search.space, search.space.simplest(), self._background, self._new_names())
-        check = Check(lexicon, len(self._background.lexicon.entries), sorted(self._examples, key=simplest_first))
+        lexicon = lexicon_of(search.space, search.space.simplest(), self._background)
+        check = ParserCheck(lexicon, len(self._background.lexicon.entries), sorted(self._examples, key=simplest_first))
         if contradicted := check.contradicted():
             raise self._failure(contradicted)
         check.prune()
@@ -105,11 +100,11 @@ class Learner:
             notes.append(f"Ambiguous, so that the pair's meaning may not be the first reading: {_listed(ambiguous, 3)}")
         return lexicon, Report(len(self._examples), notes=notes)
 
-    def _finished_search(self, progress: Progress | None) -> Search:
+    def _finished_search(self, progress: Progress | None) -> ExactSearch:
         """A pair that kills every hypothesis may have come too late, so the next replay takes it early."""
-        failures: dict[Pair, LearningError] = {}
+        failures: dict[TokenisedPair, LearningError] = {}
         while True:
-            search = Search(self._background, FULL_EFFORT, failures, progress)
+            search = ExactSearch(self._background, FULL_EFFORT, failures, progress)
             search.add(list(self._examples))
             if not (defeat := next(search.run(), None) or search.next_waiting()):
                 return search
@@ -118,8 +113,8 @@ class Learner:
             if is_last:
                 raise next(iter(failures.values()))
 
-    def _replay(self, fatal: Pair) -> None:
-        old, tracer, self._search = self._search, self._tracer, Search(self._background, self._effort)
+    def _replay(self, fatal: TokenisedPair) -> None:
+        old, tracer, self._search = self._search, self._tracer, ExactSearch(self._background, self._effort)
         self._search.add(list(self._examples))
         self._defeats = set(self._search.run())
         self._fatal = []
@@ -134,14 +129,10 @@ class Learner:
                     tracer.entries(self._search.inference, fatal, hypothesis, fatal.words)
         self._search.tracer = tracer
 
-    def _undetermined(self, search: Search) -> list[str]:
+    def _undetermined(self, search: ExactSearch) -> list[str]:
         return sorted(map(self._background.spelling, search.space.undetermined()), key=str.casefold)
 
-    def _new_names(self) -> Names:
-        lexicon = self._background.lexicon
-        return Names(basics_of(each.category for each in chain(lexicon.entries, lexicon.frames, lexicon.starts)))
-
-    def _failure(self, pair: Pair, new_words: int = 0) -> LearningError:
+    def _failure(self, pair: TokenisedPair, new_words: int = 0) -> LearningError:
         example = self._examples[pair]
         cause = f"no lexicon within the exact learner's bounds gives {example.sentence!r} its meaning"
         if new_words > MAX_NEW_WORDS:
@@ -156,7 +147,7 @@ def learn_exactly(
 ) -> tuple[Lexicon, Report]:
     tokenisation = choose_tokenisation(sorted(example.sentence for example in corpus.examples))
     given = replace(add_names(given, corpus.names), notation=corpus.notation, tokenisation=tokenisation)
-    learner = Learner(given, trace)
+    learner = IncrementalLearner(given, trace)
     for example in corpus.examples:
         (learner.add if trace else learner.keep)(example)
     lexicon, report = learner.result(progress)

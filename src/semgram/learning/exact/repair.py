@@ -9,8 +9,8 @@ from collections.abc import Container, Mapping, Sequence
 from itertools import combinations, islice
 
 from semgram.learning.exact.hypotheses import Hypothesis
-from semgram.learning.exact.inference import Bounds, Extension, Inference
-from semgram.learning.exact.senses import Pair, is_first_order, simplest_first
+from semgram.learning.exact.inference import Extension, Inference, MeaningBounds
+from semgram.learning.exact.senses import TokenisedPair, is_first_order, simplest_first
 
 MAX_SENSES = 6  # of one word
 HOMONYM_PAIRS = 3  # that must need a sense which adds readings to sentences; fewer are taken for mistakes
@@ -19,20 +19,22 @@ _VOTERS = 24
 
 
 class Repairer:
-    """It sees the search's pairs as they change. The senses of `given` words are never taken away."""
+    """Finds repairs. It shares the search's `pairs_with` and `waiting`, and takes no sense from a `given` word."""
 
     def __init__(
         self,
         inference: Inference,
         given: Container[str],
-        pairs_with: Mapping[str, list[Pair]],
-        waiting: Container[Pair],
+        pairs_with: Mapping[str, list[TokenisedPair]],
+        waiting: Container[TokenisedPair],
     ) -> None:
         self.inference, self.space = inference, inference.space
         self.given, self.pairs_with, self.waiting = given, pairs_with, waiting
         self.revisions = Counter[str]()
 
-    def repairs(self, before: list[Hypothesis], pair: Pair, reopened: int, bounds: Bounds) -> list[Extension]:
+    def repairs(
+        self, before: list[Hypothesis], pair: TokenisedPair, reopened: int, bounds: MeaningBounds
+    ) -> list[Extension]:
         """The best extensions that derive the pair by giving `reopened` known words a new sense."""
         new = self.space.new_words(pair.words)
         known = [word for word in dict.fromkeys(pair.words) if word not in new]
@@ -56,7 +58,9 @@ class Repairer:
                 found[repair.words].append(repair)
         return [repair for each in found.values() for repair in each[:_MAX_CANDIDATES]]
 
-    def _revised(self, repair: Extension, pair: Pair, earlier: Mapping[str, Sequence[Pair]]) -> Extension:
+    def _revised(
+        self, repair: Extension, pair: TokenisedPair, earlier: Mapping[str, Sequence[TokenisedPair]]
+    ) -> Extension:
         """The repair without the old senses that its words' `earlier` pairs no longer need."""
         for word in filter(earlier.__contains__, repair.words):
             for old in repair.hypothesis.senses[word][:-1]:
@@ -84,15 +88,15 @@ class Repairer:
         return winners
 
     def _economy(self, repair: Extension) -> tuple[int, int]:
-        """A further sense spares the most others if it goes to a common word with few of its kind."""
+        """Lower is better: a new sense for a frequent word of a small class makes the most other repairs needless."""
         leaves = self.space.lookup(repair.words, repair.hypothesis)
         peers = sum(self.space.class_size(senses[0].category) for senses in leaves)
         return peers, -sum(len(self.pairs_with[word]) for word in repair.words)
 
-    def _is_parsed(self, hypotheses: Sequence[Hypothesis], pair: Pair) -> bool:
+    def _is_parsed(self, hypotheses: Sequence[Hypothesis], pair: TokenisedPair) -> bool:
         return all(self.inference.readings(self.space.lookup(pair.words, each), binds=False) for each in hypotheses)
 
-    def _pairs(self, words: Sequence[str], are_waiting: bool) -> list[Pair]:
+    def _pairs(self, words: Sequence[str], are_waiting: bool) -> list[TokenisedPair]:
         found = {pair for word in set(words) for pair in self.pairs_with[word] if (pair in self.waiting) == are_waiting}
         return sorted(found, key=simplest_first)
 

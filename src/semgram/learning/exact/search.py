@@ -8,36 +8,40 @@ depends on the pairs alone, not on the order in which they came.
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from semgram.data.corpus import Progress
-from semgram.learning.exact.background import Background
-from semgram.learning.exact.hypotheses import Choice, Hypothesis, Space, alternatives
-from semgram.learning.exact.inference import Bounds, Inference
+from semgram.grammar.lexicon import Entry
+from semgram.grammar.lexicon_file import entry_line
+from semgram.learning.exact.hypotheses import Factor, Hypothesis, HypothesisSpace, alternatives
+from semgram.learning.exact.inference import Inference, MeaningBounds
+from semgram.learning.exact.lexicons import CategoryNames
 from semgram.learning.exact.repair import Repairer
-from semgram.learning.exact.senses import Pair, simplest_first
-from semgram.learning.exact.trace import Tracer
+from semgram.learning.exact.senses import Background, TokenisedPair, footprint, simplest_first
+from semgram.notations import LOGIC
 
 MAX_NEW_WORDS = 5  # in one pair
-_SPARE_STEPS, _SPARE_STEPS_PER_PAIR = 1_500_000, 300  # that may go to attempts after which a pair has to wait again
+_SPARE_STEPS, _SPARE_STEPS_PER_PAIR = 1_500_000, 300  # in all, for attempts that fail
 
 
-class Stage(NamedTuple):
-    bounds: tuple[Bounds, ...]  # tried in turn
+class SearchStage(NamedTuple):
+    """One attempt at a pair. A pair that fails waits for the next stage, which allows more."""
+
+    bounds: tuple[MeaningBounds, ...]  # tried in turn
     reopened: int = 0  # how many known words get another sense
     delay: int = 0  # the pair waits as if it had this many more new words
 
 
-_SIMPLE, _HIGHER, _HEAVY = Bounds(first_order=True), Bounds(), Bounds(is_light=False)
+_SIMPLE, _HIGHER, _HEAVY = MeaningBounds(first_order=True), MeaningBounds(), MeaningBounds(is_light=False)
 _STAGES = (
-    Stage((Bounds(first_order=True, constant=True),)),
-    Stage((Bounds(constant=True),)),
-    Stage((_SIMPLE, _HIGHER, Bounds(exclusive=False)), delay=1),
-    Stage((_SIMPLE, _HIGHER), reopened=1, delay=1),
-    Stage((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
-    Stage((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
-    Stage((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
+    SearchStage((MeaningBounds(first_order=True, constant=True),)),
+    SearchStage((MeaningBounds(constant=True),)),
+    SearchStage((_SIMPLE, _HIGHER, MeaningBounds(exclusive=False)), delay=1),
+    SearchStage((_SIMPLE, _HIGHER), reopened=1, delay=1),
+    SearchStage((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
+    SearchStage((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
+    SearchStage((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
@@ -49,34 +53,38 @@ class Effort(NamedTuple):
     new_words: int
     steps: int
     stages: int
-    survivors: float  # beyond the number of hypotheses before
-    length: float  # of a sentence with several new words
+    survivors: float  # how many more hypotheses there may be after the pair than before it
+    length: float  # the most words in a sentence that has several new ones
 
-    def allows(self, pair: Pair, new_words: int) -> bool:
+    def allows(self, pair: TokenisedPair, new_words: int) -> bool:
         return new_words <= (self.new_words if len(pair.words) <= self.length else min(self.new_words, 1))
 
 
 FULL_EFFORT = Effort(MAX_NEW_WORDS, 200_000, len(_STAGES), math.inf, math.inf)
 
 
-class Search:
+class ExactSearch:
     """One run over some pairs. Those that are `urgent` go before others with as many new words."""
 
     def __init__(
-        self, background: Background, effort: Effort, urgent: Collection[Pair] = (), progress: Progress | None = None
+        self,
+        background: Background,
+        effort: Effort,
+        urgent: Collection[TokenisedPair] = (),
+        progress: Progress | None = None,
     ) -> None:
         self.effort, self.urgent, self.progress = effort, urgent, progress
         self.tracer: Tracer | None = None
-        self.space, lexicon = Space(background.senses), background.lexicon
+        self.space, lexicon = HypothesisSpace(background.senses), background.lexicon
         self.inference = Inference(self.space, lexicon.starts[0].category, lexicon.calculus, effort.steps)
-        self.waiting: dict[Pair, int] = {}  # with the number of its next stage
-        self.pairs_with: dict[str, list[Pair]] = defaultdict(list)
-        self._queue: list[tuple[_Priority, int, Pair]] = []
-        self._tickets: dict[Pair, int] = {}  # a pair's place in the queue counts only under its latest ticket
+        self.waiting: dict[TokenisedPair, int] = {}  # with the number of its next stage
+        self.pairs_with: dict[str, list[TokenisedPair]] = defaultdict(list)
+        self._queue: list[tuple[_Priority, int, TokenisedPair]] = []
+        self._tickets: dict[TokenisedPair, int] = {}  # a pair's place in the queue counts only under its latest ticket
         self._repairer = Repairer(self.inference, background.senses, self.pairs_with, self.waiting)
         self._issued = self._fruitless_steps = 0
 
-    def add(self, pairs: Sequence[Pair]) -> None:
+    def add(self, pairs: Sequence[TokenisedPair]) -> None:
         for pair in pairs:
             self.inference.observe(pair)
             for word in dict.fromkeys(pair.words):
@@ -84,7 +92,7 @@ class Search:
         for pair in pairs:
             self._wait(pair, 0)
 
-    def run(self, repairs: bool = True) -> Iterator[Pair]:
+    def run(self, repairs: bool = True) -> Iterator[TokenisedPair]:
         """Learn from the waiting pairs that have few enough new words. Yield those that kill every hypothesis."""
         while self._queue:
             _, ticket, pair = heapq.heappop(self._queue)
@@ -108,14 +116,14 @@ class Search:
     def is_exhausted(self) -> bool:
         return self._fruitless_steps > _SPARE_STEPS + _SPARE_STEPS_PER_PAIR * len(self._tickets)
 
-    def next_waiting(self) -> Pair | None:
+    def next_waiting(self) -> TokenisedPair | None:
         """The simplest of the pairs that have been tried the most."""
         return min(self.waiting, key=lambda each: (-self.waiting[each], simplest_first(each)), default=None)
 
-    def hypotheses_about(self, pair: Pair) -> list[Hypothesis]:
-        return list(alternatives(self.space.choices_about(pair.words)))
+    def hypotheses_about(self, pair: TokenisedPair) -> list[Hypothesis]:
+        return list(alternatives(self.space.factors_about(pair.words)))
 
-    def _wait(self, pair: Pair, number: int) -> None:
+    def _wait(self, pair: TokenisedPair, number: int) -> None:
         new = self.space.new_words(pair.words)
         # A higher-order meaning for a new word is suspect until slightly longer pairs have mended the known words.
         # A repeated word nests unknowns, which is costly.
@@ -127,11 +135,11 @@ class Search:
         priority = (rank, length * (pair not in self.urgent), number, vagueness, pair.words, pair.term.digest)
         heapq.heappush(self._queue, (priority, self._issued, pair))
 
-    def _learn(self, pair: Pair, stage: Stage) -> bool:
-        new, choices = self.space.new_words(pair.words), self.space.choices_about(pair.words)
+    def _learn(self, pair: TokenisedPair, stage: SearchStage) -> bool:
+        new, factors = self.space.new_words(pair.words), self.space.factors_about(pair.words)
         if len(new) + stage.reopened > self.effort.new_words:
             return False
-        before = list(alternatives(choices))
+        before = list(alternatives(factors))
         for bounds in stage.bounds:
             if stage.reopened:
                 found = self._repairer.repairs(before, pair, stage.reopened, bounds)
@@ -141,7 +149,7 @@ class Search:
                 break
         if not 0 < len(found) <= len(before) + self.effort.survivors:
             return False
-        self._record(pair, choices, before, [each.hypothesis for each in found])
+        self._record(pair, factors, before, [each.hypothesis for each in found])
         revised = list(dict.fromkeys(word for each in found for word in each.revised))
         self._repairer.revisions.update(revised)
         for word in dict.fromkeys([*new, *(word for each in found for word in each.words)]):
@@ -150,11 +158,69 @@ class Search:
                     self._wait(other, 0)
         return True
 
-    def _record(self, pair: Pair, choices: list[Choice], before: list[Hypothesis], survivors: list[Hypothesis]) -> None:
+    def _record(
+        self, pair: TokenisedPair, factors: list[Factor], before: list[Hypothesis], survivors: list[Hypothesis]
+    ) -> None:
         if self.tracer:
             parents = {each.name for each in survivors}
             self.tracer.deaths(self.inference, pair, [each for each in before if each.name not in parents])
-        kept = before if survivors == before else self.space.replace(choices, survivors)
+        kept = before if survivors == before else self.space.replace(factors, survivors)
         if self.tracer:
             shown = [Hypothesis()] if kept is before else kept
             self.tracer.survivors(self.inference, pair, shown, len(survivors) - len(kept))
+
+
+_SHOWN = 12  # hypotheses of each fate, for one pair
+
+
+class Tracer:
+    """Tells the search's steps in words: which hypotheses survive each pair, and why the others died."""
+
+    def __init__(self, write: Callable[[str], None], background: Background, names: CategoryNames) -> None:
+        self.write, self.background, self.names = write, background, names
+        self._pair: TokenisedPair | None = None
+
+    def say(self, pair: TokenisedPair, text: str) -> None:
+        """Write a line, under the heading of its pair."""
+        if pair is not self._pair:
+            self._pair, sentence = pair, " ".join(map(self.background.spelling, pair.words))
+            self.write(f"{sentence}  =>  {LOGIC.write(pair.term)}")
+        self.write(f"  {text}")
+
+    def deaths(self, inference: Inference, pair: TokenisedPair, dead: Sequence[Hypothesis]) -> None:
+        for hypothesis in dead[:_SHOWN]:
+            self.say(pair, f"{hypothesis.name or 'the hypothesis'} dies: {self._reason(inference, pair, hypothesis)}")
+        self._more(pair, dead, "die")
+
+    def survivors(
+        self, inference: Inference, pair: TokenisedPair, kept: Sequence[Hypothesis], complicated: int
+    ) -> None:
+        for hypothesis in kept[:_SHOWN]:
+            self.entries(inference, pair, hypothesis, hypothesis.senses)
+        self._more(pair, kept, "survive")
+        if complicated:
+            self.say(pair, f"set aside as less simple: {complicated}")
+
+    def entries(self, inference: Inference, pair: TokenisedPair, hypothesis: Hypothesis, words: Iterable[str]) -> None:
+        lines = [
+            entry_line(Entry(self.background.spelling(word), self.names.of(category), term))
+            for word in dict.fromkeys(words)
+            for category, term in inference.space.lookup([word], hypothesis)[0]
+        ]
+        for number, line in enumerate(lines or ["derives it"]):
+            self.say(pair, f"{'' if number else hypothesis.name or 'all':<5} {line}")
+
+    def _more(self, pair: TokenisedPair, hypotheses: Sequence[Hypothesis], fate: str) -> None:
+        if len(hypotheses) > _SHOWN:
+            self.say(pair, f"and {len(hypotheses) - _SHOWN:,} more {fate}")
+
+    def _reason(self, inference: Inference, pair: TokenisedPair, hypothesis: Hypothesis) -> str:
+        leaves, meaning = inference.space.lookup(pair.words, hypothesis), LOGIC.write(pair.term)
+        words = dict(zip(map(self.background.spelling, pair.words), leaves, strict=True))
+        for word, senses in words.items():
+            if senses and not any(footprint(sense.term) <= footprint(pair.term) for sense in senses):
+                return f"{word!r} means {LOGIC.write(senses[0].term)}, which is no part of {meaning}"
+        if new := [repr(word) for word, senses in words.items() if not senses]:
+            return f"no simple enough category and meaning for {' and '.join(new)} gives {meaning}"
+        readings = inference.readings(leaves)
+        return f"it gives {LOGIC.write(readings[0])}" if readings else "the categories do not combine"

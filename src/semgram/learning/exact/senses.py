@@ -1,10 +1,18 @@
-"""Senses, the (category, meaning) pairs that the learner gives words, and how simple each one is."""
+"""What the learner works with: pairs as words, and senses, each of which is a category and a meaning for a word."""
 
+from collections import defaultdict
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from semgram.data.corpus import Example
+from semgram.errors import LearningError
 from semgram.grammar.categories import Category
+from semgram.grammar.families import implied_entries
+from semgram.grammar.lexicon import Lexicon
+from semgram.grammar.unification import VARIABLE_MARK
+from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.terms import Kind, Term
 from semgram.terms.encodings import composed
 from semgram.terms.parts import symbols_in
@@ -20,21 +28,21 @@ class Sense(NamedTuple):
 Leaves = tuple[tuple[Sense, ...], ...]  # of each word of a sentence
 
 
-class Pair(NamedTuple):
+class TokenisedPair(NamedTuple):
     words: tuple[str, ...]
     term: Term
 
 
-def simplest_first(pair: Pair) -> tuple[int, tuple[str, ...], int]:
+def simplest_first(pair: TokenisedPair) -> tuple[int, tuple[str, ...], int]:
     return len(pair.words), pair.words, pair.term.digest
 
 
 @lru_cache(maxsize=1 << 15)
-def traces(term: Term) -> frozenset[Hashable]:
+def footprint(term: Term) -> frozenset[Hashable]:
     """What a term leaves in any meaning built from it: its symbols and operators, and which stands under which."""
     if not term.children:
         return frozenset() if term.kind in (Kind.HOLE, Kind.VARIABLE) else frozenset([term])
-    found: set[Hashable] = set().union(*map(traces, term.children))
+    found: set[Hashable] = set().union(*map(footprint, term.children))
     if term.kind in (Kind.BAG, Kind.SEQUENCE):
         found.add(term.label)
         found.update((term.label, child.head) for child in term.children if _is_fixed(child.head))
@@ -53,7 +61,7 @@ def _is_fixed(term: Term) -> bool:
 @lru_cache(maxsize=1 << 14)
 def is_first_order(term: Term) -> bool:
     """Whether a meaning says something of its own, and applies none of its variables."""
-    return bool(traces(term)) and not applies_variables(term)
+    return bool(footprint(term)) and not applies_variables(term)
 
 
 def applies_variables(term: Term) -> bool:
@@ -63,9 +71,50 @@ def applies_variables(term: Term) -> bool:
 @lru_cache(maxsize=1 << 14)
 def cost(term: Term) -> int:
     """The measure by which the learner prefers the simplest meanings."""
-    return term.size + _HIGHER_ORDER_COST * (not is_first_order(term)) + _EMPTY_COST * (not traces(term))
+    return term.size + _HIGHER_ORDER_COST * (not is_first_order(term)) + _EMPTY_COST * (not footprint(term))
 
 
 def spells(word: str, term: Term) -> bool:
     """Whether the word starts like one of the term's symbols."""
     return any(composed(symbol.label)[:3].casefold() == word[:3] for symbol in symbols_in(term))
+
+
+class Background:
+    """What the learner is given before the first pair: rules, names and the entries of a lexicon to start from."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        # A mark that has only a `skip` line is dropped, or else the learner would look for an entry for it.
+        self._tokeniser = replace(lexicon, skips={}).tokeniser()
+        # The names of a family without frames have a meaning, and share a category that is still to be learned.
+        framed = {frame.family for frame in lexicon.frames}
+        unframed = [name for name in lexicon.names if name.family not in framed]
+        families = sorted({name.family for name in unframed})
+        self.families = {family: f"{VARIABLE_MARK}-{number:07}" for number, family in enumerate(families)}
+        senses = defaultdict[str, dict[Sense, None]](dict)
+        for entry in (*lexicon.entries, *implied_entries(lexicon)):
+            senses[" ".join(self._tokeniser.words(entry.phrase))][Sense(entry.category, entry.term)] = None
+        for name in unframed:
+            senses[" ".join(self._tokeniser.words(name.phrase))][Sense(self.families[name.family], name.filler)] = None
+        self.senses = {phrase: tuple(each) for phrase, each in senses.items()}
+        self._longest = max((phrase.count(" ") + 1 for phrase in senses), default=1)
+        self._spellings: dict[str, str] = {}
+
+    def pair(self, example: Example) -> TokenisedPair:
+        """The example, with each given phrase as one word."""
+        tokens, words = self._tokeniser.tokens(example.sentence), []
+        if not 0 < len(tokens) <= MAX_SENTENCE_WORDS:
+            raise LearningError(f"the exact learner takes sentences of 1 to {MAX_SENTENCE_WORDS} words", example.place)
+        while tokens:
+            phrases = [" ".join([token.word for token in tokens[:end]]) for end in range(self._longest, 1, -1)]
+            word = next(filter(self.senses.__contains__, phrases), tokens[0].word)
+            taken, tokens = tokens[: word.count(" ") + 1], tokens[word.count(" ") + 1 :]
+            # Small letters sort last, so a word keeps its capital only if it always has one.
+            typed = example.sentence[taken[0].start : taken[-1].end]
+            self._spellings[word] = max(self._spellings.get(word, ""), typed)
+            words.append(word)
+        return TokenisedPair(tuple(words), example.term)
+
+    def spelling(self, word: str) -> str:
+        """The word as the pairs write it."""
+        return self._spellings.get(word, word)

@@ -12,17 +12,22 @@ from typing import NamedTuple
 from semgram.errors import LimitError
 from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.lexicon import APPLICATION, IDENTITY
-from semgram.grammar.unification import Bindings, accept, is_variable, merge, resolve, side, substitute, unify
-from semgram.learning.exact.senses import Sense, traces
+from semgram.grammar.unification import Bindings, accept, is_variable, lasting, merge, resolve, side, substitute, unify
+from semgram.learning.exact.senses import Sense, footprint
+from semgram.limits import Budget
 from semgram.notations import LOGIC
+from semgram.parsing.ccg import COMPOSE, CellPairs, cky
 from semgram.terms import Kind, Term, apply
-from semgram.terms.matching import Matcher, is_unknown
+from semgram.terms.matching import is_unknown
 
 MAX_ARGUMENTS = 3  # that a word which is being learned may take from the sentence
-_COMPOSE, _SWAP = LOGIC.read(r"\F G x.F(G(x))"), LOGIC.read(r"\F y x.F(x,y)")
+_COMPOSE = COMPOSE[RIGHT]
+_SWAP = LOGIC.read(r"\F y x.F(x,y)")  # lets a function take its second argument first, as in "John sees"
 
 
-class Tree(NamedTuple):
+class Analysis(NamedTuple):
+    """An analysis tree, of which only the root is kept."""
+
     category: Category
     term: Term
     bindings: Bindings  # what the tree assumes about the variables of its words' categories
@@ -30,13 +35,13 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Analyser:
-    """Which trees to build."""
+    """Builds the analysis trees of sentences, under one set of rules."""
 
-    budget: Matcher
+    budget: Budget
     goal: Category
     calculus: str  # beyond application, phrases with a gap at one edge, such as "John sees", are constituents
     binds: bool = True  # if not, variables count as basic categories
-    passes_functions: bool = True  # to unknown words
+    passes_functions: bool = True  # whether an unknown word may take a function as its argument
 
     @property
     def composes(self) -> bool:
@@ -47,36 +52,37 @@ class Analyser:
         directions = "".join(slash.direction for slash in slashes(category))
         return not (self.composes and LEFT + RIGHT in directions)
 
-    def trees(self, leaves: Sequence[Sequence[Sense]], meaning: Term | None) -> list[Tree]:
+    def trees(self, leaves: Sequence[Sequence[Sense]], meaning: Term | None) -> list[Analysis]:
         """The trees of the whole sentence, without those that plainly cannot translate to `meaning`."""
-        allowed, length = None if meaning is None else traces(meaning), len(leaves)
+        allowed, length = None if meaning is None else footprint(meaning), len(leaves)
         cells = {
-            (start, start + 1): [
-                Tree(*sense, {}) for sense in senses if allowed is None or traces(sense.term) <= allowed
+            (at, at + 1): [
+                Analysis(*sense, {}) for sense in senses if allowed is None or footprint(sense.term) <= allowed
             ]
-            for start, senses in enumerate(leaves)
+            for at, senses in enumerate(leaves)
         }
         if not all(cells.values()):
             return []
-        for width in range(2, length + 1):
-            for start in range(length - width + 1):
-                found = {
-                    (tree.category, tree.term, frozenset(tree.bindings.items())): tree
-                    for middle in range(start + 1, start + width)
-                    for left in cells[start, middle]
-                    for right in cells[middle, start + width]
-                    for tree in self._combined(left, right, width == length)
-                    if allowed is None or traces(tree.term) <= allowed
-                }
-                cells[start, start + width] = list(found.values())
-        unified = [(tree, self._unify(tree.category, self.goal, tree.bindings)) for tree in cells[0, length]]
-        return [Tree(self.goal, tree.term, bindings) for tree, bindings in unified if bindings is not None]
 
-    def _combined(self, left: Tree, right: Tree, is_root: bool) -> Iterator[Tree]:
+        def combine(start: int, end: int, pairs: CellPairs[Analysis]) -> list[Analysis]:
+            found = {
+                (tree.category, tree.term, frozenset(tree.bindings.items())): tree
+                for lefts, rights in pairs
+                for left in lefts
+                for right in rights
+                for tree in self._combined(left, right, end - start == length)
+                if allowed is None or footprint(tree.term) <= allowed
+            }
+            return cells.get((start, end)) or list(found.values())
+
+        roots = cky(cells, length, combine).get((0, length), ())
+        unified = [(tree, self._unify(tree.category, self.goal, tree.bindings)) for tree in roots]
+        return [Analysis(self.goal, tree.term, bindings) for tree, bindings in unified if bindings is not None]
+
+    def _combined(self, left: Analysis, right: Analysis, is_root: bool) -> Iterator[Analysis]:
         self.budget.spend()
         for function, direction, argument in ((left, RIGHT, right), (right, LEFT, left)):
-            for result, wanted, given, combinator, assumed in self._ways(function, direction, argument):
-                bindings = self._unify(wanted, given, assumed)
+            for result, combinator, bindings in self._steps(function, direction, argument):
                 if bindings is not None and is_root:
                     bindings = self._unify(result, self.goal, bindings)
                 if bindings is not None and (argument.bindings or function.bindings):
@@ -84,12 +90,12 @@ class Analyser:
                     bindings = None if inherited is None else merge(inherited, bindings)
                 if bindings is not None and (term := _applied(combinator, function.term, argument.term)):
                     self.budget.spend(4)
-                    yield Tree(resolve(result, bindings) if bindings else result, term, bindings)
+                    yield Analysis(resolve(result, bindings) if bindings else result, term, bindings)
 
-    def _ways(
-        self, function: Tree, direction: str, argument: Tree
-    ) -> Iterator[tuple[Category, Category, Category, Term, Bindings]]:
-        """Each way to combine two trees: its result, two categories that must unify, its term and its assumption."""
+    def _steps(
+        self, function: Analysis, direction: str, argument: Analysis
+    ) -> Iterator[tuple[Category, Term, Bindings | None]]:
+        """The result, combinator and bindings of each rule for two trees. The bindings are None if the rule fails."""
         category, given, term = function.category, argument.category, function.term
         is_open = is_unknown(term.head)
         if is_open and not self.passes_functions and argument.term.kind is Kind.LAMBDA:
@@ -97,17 +103,18 @@ class Analyser:
         if isinstance(category, str):
             is_function = len(term.arguments) < MAX_ARGUMENTS if is_open else term.kind is Kind.LAMBDA
             if self.binds and is_function and is_variable(category):
-                result = f"{category}r"
-                yield result, f"{category}a", given, IDENTITY, {category: Slash(result, direction, f"{category}a")}
+                result, wanted = f"{category}r", f"{category}a"  # the variable is taken to be a function of these
+                yield result, IDENTITY, unify(wanted, given, {category: Slash(result, direction, wanted)})
         elif side(category) == direction:
-            if (values := accept(category.argument, given)) is None:
-                yield category.result, category.argument, given, IDENTITY, {}
-            else:  # which a given entry's features or `var` may allow where unification would not
-                yield substitute(category.result, values), given, given, IDENTITY, {}
+            if (values := accept(category.argument, given)) is not None:
+                bindings = lasting(values)
+                if self.binds or not bindings:
+                    applied = category.result if bindings is values else substitute(category.result, values)
+                    yield applied, IDENTITY, bindings
             if self.composes and isinstance(given, Slash) and given.direction == direction:
-                yield given._replace(result=category.result), category.argument, given.result, _COMPOSE, {}
+                yield given._replace(result=category.result), _COMPOSE, self._unify(category.argument, given.result, {})
         elif self.composes and isinstance(inner := category.result, Slash) and inner.direction == direction:
-            yield category._replace(result=inner.result), inner.argument, given, _SWAP, {}
+            yield category._replace(result=inner.result), _SWAP, self._unify(inner.argument, given, {})
 
     def _unify(self, first: Category, second: Category, bindings: Bindings) -> Bindings | None:
         if first == second:
