@@ -108,6 +108,7 @@ def test_no_answer_says_why(grammar_of, meaning, reason):
     assert not generation and generation.sentence is None and reason in generation.reason
 
 
+@pytest.mark.slow
 def test_a_hopeless_search_ends(grammar_of, monkeypatch):
     monkeypatch.setattr("semgram.generation.generator.MAX_GENERATION_STEPS", 30_000)
     words = "".join(f"w{n} => S {{p{n}}}\n" for n in range(40))
@@ -230,6 +231,7 @@ def test_a_script_without_spaces_gets_none():
     assert semgram.learn(pairs[1:]).generate(pairs[0][1]).sentence == pairs[0][0]
 
 
+@pytest.mark.slow
 def test_the_benchmark_counts_only_what_parses_back():
     benchmark = pytest.importorskip("generation", exc_type=ImportError)
     pairs = [tuple(line.split("\t")[:2]) for line in FARM_PAIRS.read_text().splitlines()]

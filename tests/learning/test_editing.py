@@ -76,6 +76,7 @@ def test_a_start_may_use_categories_that_only_learning_makes(grammar_of):
     assert grammar.parse("Ann hails Bob Cleo", min_confidence=0).term is term("hail(ann,cleo,bob)")
 
 
+@pytest.mark.slow
 def test_edits_survive_learning_more(edited, learned):
     seed = edited(r"^(hen => .*)hen\(", r"\1gallus(")
     more = [("Ann swims", "swim(ann)"), ("Bob swims", "swim(bob)"), ("a dog swims", "exists x.(dog(x) & swim(x))")]

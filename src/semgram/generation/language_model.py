@@ -224,7 +224,7 @@ def _word_contexts(left: TaggedWord, gap: str, tag: str) -> _Contexts:
 
 
 def _surroundings(left: TaggedWord, right: TaggedWord) -> _Contexts:
-    """The contexts whose gaps are tried between two tokens. The start of a sentence keeps its own."""
+    """The contexts whose gaps are tried between two tokens. Gaps at the start of a sentence are kept apart."""
     is_first = left.tag.startswith(START_MARK)
     return (
         *((is_first, right.tag), (is_first, right)),
@@ -239,7 +239,7 @@ def word_of(phrase: str) -> str:
 
 
 def _typed_form(item: LexicalItem, phrase: str, typed: Mapping[str, str]) -> str:
-    """A phrase as it is written inside a sentence. A name that training has only at the start follows its symbol."""
+    """A phrase as it is written inside a sentence. A name seen only at the start takes its symbol's capital."""
     if item.is_copied:
         return next(iter(item.phrases))
     label = item.filler.label if item.filler else ""

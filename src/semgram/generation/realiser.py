@@ -25,7 +25,7 @@ from semgram.terms import Term
 from semgram.terms.matching import Matcher, Split, may_split
 from semgram.terms.parts import Part, symbols_in
 
-_USUAL_LINK = -1.5  # what an estimate allows for the item of each entry
+_USUAL_LINK = -1.5  # what an estimate allows for the link to each entry
 # How far an attempt may fall behind before the search leaves it. It grows with the steps taken, so that a long
 # search settles for what it is on.
 _SLACK, _SLACK_PER_STEP = 1.0, 0.003

@@ -15,6 +15,7 @@ def assert_identified(language, count, is_ambiguous=False, **options):
 
 
 @pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.slow
 def test_any_word_order(order):
     assert_identified(Language(2, 16, BASIC, order), 250)
 
@@ -24,6 +25,7 @@ def test_homonyms_adverbs_and_clauses(seed):
     assert_identified(Language(seed, 30, RICH), 200, is_ambiguous=True)
 
 
+@pytest.mark.slow
 def test_every_construction_at_once():
     assert_identified(Language(1, 50, EVERYTHING), 400, is_ambiguous=True)
 

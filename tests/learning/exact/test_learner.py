@@ -143,6 +143,7 @@ def test_meanings_need_not_be_logic(text, unseen):
     assert meaning in [reading.meaning for reading in learn(text).parse(sentence, best=9).readings]
 
 
+@pytest.mark.slow
 def test_any_order_gives_the_same_file(tmp_path):
     rows, files = pairs(FRAGMENT + "John sees a woman : exists x.(woman(x) & see(john,x))"), set()
     for seed in range(4):
