@@ -27,6 +27,7 @@ def test_the_home_example_tests_unseen_sentences_and_longer_lists(tmp_path):
     assert [max(len(json.loads(meaning)) for _, meaning in rows) for rows in (task.train, task.test)] == [2, 4]
 
 
+@pytest.mark.slow
 def test_accuracy_is_measured_through_the_command():
     farm = [tuple(line.split("\t")) for line in (EXAMPLES / "farm.tsv").read_text().splitlines()]
     test = [("Cleo sleeps", "sleep(cleo)"), ("Ann runs", "a(mislabelled,pair)"), ("", "run(ann)"), farm[0]]

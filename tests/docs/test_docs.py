@@ -51,6 +51,7 @@ def timeless(text):
     return re.sub(r"\b\d+\.\d+ s\b", "some seconds", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES)
 def test_the_page_runs_as_shown(page, run, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -41,6 +41,7 @@ lexicons = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(lexicons)
 def test_any_lexicon_is_read_as_it_was_written(lexicon):
     assert read_lexicon(write_lexicon(lexicon)) == lexicon
@@ -79,6 +80,7 @@ def test_stray_text_is_an_error_with_line_and_column(line, column):
     assert str(caught.value).startswith(f"my.grammar, line 2, column {column}: ")
 
 
+@pytest.mark.slow
 def test_a_truncated_file_is_refused(farm):
     text = farm.read_text()
     for length in range(1, len(text) - 1, 37):

@@ -20,7 +20,7 @@ from semgram.parsing.compiled import NO_BEAM, Chart
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.encoding import Encoder
 from semgram.parsing.features import Weights
-from semgram.parsing.heads import outline
+from semgram.parsing.heads import heads_of
 from semgram.parsing.lookup import GOAL_CATEGORY, INFERRED, NAME, Lookup
 from semgram.parsing.vocabulary import UNKNOWN
 from semgram.terms import constant, fill
@@ -177,7 +177,7 @@ class Enumeration:
             filler, kind = lexeme.filler.label, self.class_of(lexeme.filler)
         word, stem = (filler, "") if lexeme.source in (NAME, TEXT) else (group.word, group.word[:STEM_LENGTH])
         template, shape = template_name(row.category, row.template), str(row.category)
-        sketch, source = outline(row.template, len(slashes(row.category)), frozenset()), f"<{lexeme.source}>"
+        sketch, source = heads_of(row.template, len(slashes(row.category)), frozenset()), f"<{lexeme.source}>"
 
         def label(symbol):
             return filler if symbol is FILLER else symbol.label

@@ -49,6 +49,7 @@ def test_a_grammar_answers_its_own_pairs(corpus):
     assert grammar.evaluate(pairs).right == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["negation", "unknown word", "number"])
 def test_an_intruder_changes_the_answer_or_takes_it_away(corpus, kind):
     grammar, pairs, negations = corpus
@@ -205,6 +206,7 @@ def test_a_saved_grammar_refuses_the_same(home, tmp_path):
     assert (grammar.lexicon.checks, grammar.lexicon.fitted) == (home.lexicon.checks, home.lexicon.fitted)
 
 
+@pytest.mark.slow
 def test_sentences_to_refuse_teach_the_grammar_their_like(home, run, write, tmp_path):
     games = ["chess", "poker", "bingo", "darts", "cards", "trivia"]
     assert home.parse("play Ludo with me", min_confidence=0.05)

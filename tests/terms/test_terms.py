@@ -54,6 +54,7 @@ def test_a_pickled_term_is_the_same_object(original):
     assert pickle.loads(pickle.dumps(original)) is original
 
 
+@pytest.mark.slow
 @given(any_terms(), any_terms(), any_terms())
 def test_bags_are_associative_and_commutative(a, b, c):
     assert bag(AND, [a, bag(AND, [b, c])]) is bag(AND, [bag(AND, [c, a]), b])

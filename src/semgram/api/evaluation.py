@@ -27,7 +27,7 @@ from semgram.terms.schema import ANY_TEXT
 THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 
 # An example, and the pairs that have its sentence. A sentence to refuse has none.
-Question = tuple[Example, list[Example]]
+TestItem = tuple[Example, list[Example]]
 
 
 class Confusion(NamedTuple):
@@ -41,7 +41,7 @@ class Confusion(NamedTuple):
     instead: tuple[str, ...] = ()
 
 
-class Guess(NamedTuple):
+class BestGuess(NamedTuple):
     """A sentence's best reading, whether or not it was given as the answer."""
 
     meaning: str
@@ -58,7 +58,7 @@ class Outcome(NamedTuple):
     answer: str | None
     is_right: bool
     reason: str  # why there is no answer
-    guess: Guess | None = None
+    guess: BestGuess | None = None
 
     def at(self, min_confidence: float) -> "Outcome":
         if not self.guess:
@@ -155,7 +155,7 @@ class _Scorer:
         self._parse = partial(parser.parse, min_confidence=min_confidence)
         self._notation, self._comparer = parser.lexicon.notation, _Comparer(parser.lexicon)
 
-    def __call__(self, question: Question) -> Outcome:
+    def __call__(self, question: TestItem) -> Outcome:
         example, pairs = question
         result = self._parse(example.sentence)
         reading = result.readings[0] if result else result.refused
@@ -164,11 +164,11 @@ class _Scorer:
         is_right = guess.is_right if result and guess else not pairs
         return Outcome(example, expected, result.meaning, is_right, result.reason, guess)
 
-    def _guess(self, reading: Reading, example: Example, pairs: list[Example]) -> Guess:
+    def _guess(self, reading: Reading, example: Example, pairs: list[Example]) -> BestGuess:
         is_right = any(self._means(reading, pair) for pair in pairs)
         is_confused = pairs and not is_right
         confusion = self._comparer.confusion(example.sentence, example.term, reading.term) if is_confused else None
-        return Guess(reading.meaning, reading.confidence, is_right, confusion)
+        return BestGuess(reading.meaning, reading.confidence, is_right, confusion)
 
     def _means(self, reading: Reading, pair: Example) -> bool:
         if pair.text:
@@ -176,7 +176,7 @@ class _Scorer:
         return self._notation.agree(reading.term, pair.term)
 
 
-def _questions(pairs: list[Example], refusals: list[Example]) -> Iterator[Question]:
+def _questions(pairs: list[Example], refusals: list[Example]) -> Iterator[TestItem]:
     """The pairs, and then the sentences to refuse."""
     keys, alike = list(map(_normalised, pairs)), defaultdict[object, dict[object, Example]](dict)
     for key, pair in zip(keys, pairs, strict=True):

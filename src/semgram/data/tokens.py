@@ -27,6 +27,9 @@ _DASH = regex.compile(r"\p{Dash}")
 is_unspaced = regex.compile(_UNSPACED).match
 
 
+Words = tuple[str, ...]
+
+
 class Token(NamedTuple):
     word: str
     start: int

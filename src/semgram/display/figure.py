@@ -14,7 +14,7 @@ from semgram.parsing.derivation import Derivation
 from semgram.parsing.result import Parse, Reading
 from semgram.terms import Kind, Term, constant, fill
 
-Style = Literal["word", "skipped", "line", "category", "term", "meaning", "note"]
+Look = Literal["word", "skipped", "line", "category", "term", "meaning", "note"]
 
 _GAP = 2  # between columns
 _NARROWEST, _WIDEST = 20, 48  # the range of widths at which the text of a column is wrapped
@@ -24,7 +24,7 @@ _LARGEST_TERM = 2000
 SVG_COLUMNS = 130
 
 _FONT_SIZE, _COLUMN, _ROW, _MARGIN = 14, 8.5, 20, 16  # in pixels; fonts of fixed width are about 0.6 of their size
-_LOOKS: dict[Style, str] = {
+_LOOKS: dict[Look, str] = {
     "word": 'font-weight="bold"',
     "skipped": 'fill="#767676"',
     "line": 'fill="#555"',
@@ -40,11 +40,11 @@ class Mark(NamedTuple):
 
     column: int
     text: str
-    style: Style
+    style: Look
     length: int = 0
 
 
-Row = list[Mark]
+Line = list[Mark]
 
 
 class _Column(NamedTuple):
@@ -54,9 +54,9 @@ class _Column(NamedTuple):
     leaf: Derivation | None = None
 
 
-def figure(result: Parse, columns: int) -> list[Row]:
+def figure(result: Parse, columns: int) -> list[Line]:
     """Each reading's derivation and meaning; or why there is none, with what the parser did understand."""
-    columns, rows = max(columns, 2 * _NARROWEST + _GAP), list[Row]()
+    columns, rows = max(columns, 2 * _NARROWEST + _GAP), list[Line]()
     for reading in result.readings or filter(None, [result.refused]):
         rows += [[]] if rows else []
         for panel in _panels(result.sentence, reading.derivation, columns):
@@ -70,18 +70,18 @@ def figure(result: Parse, columns: int) -> list[Row]:
     return rows
 
 
-def as_text(rows: list[Row]) -> str:
+def as_text(rows: list[Line]) -> str:
     return "\n".join(map(_row_text, rows))
 
 
-def _row_text(row: Row) -> str:
+def _row_text(row: Line) -> str:
     text = ""
     for column, content, style, length in sorted(row):
         text += " " * (column - width(text)) + content.rjust(length, "·" if style == "skipped" else "─")
     return text
 
 
-def as_svg(rows: list[Row]) -> str:
+def as_svg(rows: list[Line]) -> str:
     """A picture that needs no style sheet, script or particular font."""
     columns = max((mark.column + max(mark.length, width(mark.text)) for row in rows for mark in row), default=0)
     across, down = round(columns * _COLUMN) + 2 * _MARGIN, len(rows) * _ROW + 2 * _MARGIN
@@ -106,7 +106,7 @@ def _svg_elements(mark: Mark, middle: float) -> str:
     return line + text * bool(mark.text)
 
 
-def _caption(reading: Reading, title: str, columns: int) -> list[Row]:
+def _caption(reading: Reading, title: str, columns: int) -> list[Line]:
     note = f"confidence: {reading.confidence:.2f}"
     for name, spans in (("skipped", reading.skipped), ("copied", reading.copied)):
         note += f"; {name}: {', '.join(span.text for span in spans)}" if spans else ""
@@ -115,7 +115,7 @@ def _caption(reading: Reading, title: str, columns: int) -> list[Row]:
     return _paragraph(f"{title}: {reading.meaning}", "meaning", columns) + _paragraph(note, "note", columns)
 
 
-def _paragraph(text: str, style: Style, columns: int) -> list[Row]:
+def _paragraph(text: str, style: Look, columns: int) -> list[Line]:
     return [[Mark(0, line, style)] for line in wrapped(_one_line(text), columns)]
 
 
@@ -123,8 +123,8 @@ def _one_line(text: str) -> str:
     return visible(text.replace("\n", " ").replace("\t", " "))
 
 
-def _panels(sentence: str, derivation: Derivation, columns: int) -> list[list[Row]]:
-    panels: list[list[Row]] = []
+def _panels(sentence: str, derivation: Derivation, columns: int) -> list[list[Line]]:
+    panels: list[list[Line]] = []
 
     def fits(part: Derivation, start: int, end: int) -> bool:
         return _total(_widths(list(_columns(sentence, part, start, end)), _NARROWEST)) <= columns
@@ -175,14 +175,14 @@ def _untyped(term: Term) -> Term:
     return fill(term, {symbol: constant(symbol.label.partition(":<")[0] or symbol.label) for symbol in typed})
 
 
-def _panel(sentence: str, derivation: Derivation, start: int, end: int, available: int, number: str = "") -> list[Row]:
+def _panel(sentence: str, derivation: Derivation, start: int, end: int, available: int, number: str = "") -> list[Line]:
     columns = list(_columns(sentence, derivation, start, end))
     choices = (_widths(columns, most) for most in range(_WIDEST, 1, -1))
     widths = next((widths for widths in choices if _total(widths) <= available), [1] * len(columns))
     lefts = [_total(widths[:position]) + _GAP for position in range(len(columns))]
     words = [_shortened(column.words, length) for column, length in zip(columns, widths, strict=True)]
     top = max(map(len, words))
-    rows: list[Row] = [[] for _ in range(top + 1)]
+    rows: list[Line] = [[] for _ in range(top + 1)]
     for column, lines, left, length in zip(columns, words, lefts, widths, strict=True):
         for row, line in enumerate(lines, top - len(lines)):
             rows[row].append(Mark(left, line, "word" if column.leaf else "skipped"))

@@ -18,7 +18,7 @@ from semgram.grammar.classes import Classes, terms_of
 from semgram.grammar.lexicon import FILLER, NUMBER, TEXT, Lexicon
 from semgram.grammar.unification import ANY, bare, parts, substitute
 from semgram.terms import Kind, Term
-from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ANY_VARIABLE, ROOT, Schema, Shape, Slot, head_of, shape_in
+from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ANY_VARIABLE, ROOT, Production, Schema, Slot, head_of, shape_in
 
 _MOST_ARGUMENTS = 6  # of a symbol, beyond those that some entry gives it
 
@@ -66,7 +66,7 @@ class _Flow:
     def __init__(self, lexicon: Lexicon, generalised: Callable[[Term], Term], arities: Mapping[Term, int]) -> None:
         self.generalised, self.arities = generalised, arities
         self.agenda: deque[tuple[Callable[[_AbstractValue], object], _AbstractValue]] = deque()
-        self.found: dict[tuple[Slot, Shape], None] = {}
+        self.found: dict[tuple[Slot, Production], None] = {}
         self.categories: dict[Category, _FlowSet] = {}
         self.arguments: dict[tuple[Term, int], _FlowSet] = defaultdict(_FlowSet)
         self.most = _MOST_ARGUMENTS + max(len(part.arguments) for term in terms_of(lexicon) for part in term.subterms())
@@ -83,7 +83,7 @@ class _Flow:
                 self.give(self.evaluate(term, (), fillers[family]), instance)
         self.write(self.take(""), ROOT)
 
-    def solve(self) -> list[tuple[Slot, Shape]]:
+    def solve(self) -> list[tuple[Slot, Production]]:
         """Each shape with a slot that it may stand in."""
         while self.agenda:
             watcher, value = self.agenda.popleft()

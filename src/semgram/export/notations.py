@@ -13,13 +13,13 @@ from semgram.notations.cogs import Cogs
 from semgram.notations.sexpr import Sexpr
 from semgram.notations.tokens import Tokens
 from semgram.terms import AND, ARGUMENTS, LIST, OR, RECORD, Kind, Term, constant, string
-from semgram.terms.schema import ANY_TEXT, ANY_VARIABLE, Shape, Slot
+from semgram.terms.schema import ANY_TEXT, ANY_VARIABLE, Production, Slot
 
 _MOST_DISTINCT_KEYS = 6  # ruling out repeated keys takes a rule for each set of them
 
 
 class TokensSyntax(Syntax[Tokens]):
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         if shape.head.kind is Kind.SEQUENCE:
             return self.listed(shape, GAP) or NOTHING
         return NOTHING if shape.arity else self.symbol(shape.head)
@@ -28,7 +28,7 @@ class TokensSyntax(Syntax[Tokens]):
 class SexprSyntax(Syntax[Sexpr]):
     variable = ("$", many(Characters("0-9a-zA-Z_")))
 
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         head, notation = shape.head, self.notation
         if head.kind is Kind.LAMBDA:
             inside: Expression = ("lambda", GAP, self.declared(head), GAP, self.at(shape.slots[0]))
@@ -80,7 +80,7 @@ class LogicSyntax(Syntax[logic.Logic]):
         title = f"in {title_of(slot.head)}" if slot.head else "formula"
         return self.rule((frozenset(shapes), len(plain), len(equations)), title, options)
 
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         head = shape.head
         if level := _level(shape):
             signs = (sign for sign, its in logic.LEVELS.items() if its == level and sign not in logic.UNEQUAL)
@@ -100,7 +100,7 @@ class LogicSyntax(Syntax[logic.Logic]):
     def spellings(self, symbol: Term) -> list[Expression]:
         return super().spellings(symbol) if symbol.kind is Kind.STRING else [self.notation.write(symbol)]
 
-    def infix(self, shape: Shape, signs: Iterable[str]) -> Expression:
+    def infix(self, shape: Production, signs: Iterable[str]) -> Expression:
         between = either(*(joined([(), sign, ()], GAP if sign.isalpha() else SPACE) for sign in signs))
         sign = self.rule(between, "operator", lambda: between)
         operands = [self.at(slot, _level(shape)) for slot in shape.slots]
@@ -109,11 +109,11 @@ class LogicSyntax(Syntax[logic.Logic]):
         operand = either(operands[0], spaced("(", self.of(shape), ")"))
         return operand, some(sign, operand)
 
-    def bound(self, binder: Shape) -> Expression:
+    def bound(self, binder: Production) -> Expression:
         """What follows a binder's sign: `x.body`, or `x y.body` if the body starts with the same binder."""
         is_lambda = binder.head.kind is Kind.LAMBDA
 
-        def scope(shape: Shape) -> Expression:
+        def scope(shape: Production) -> Expression:
             body, type_name = shape.slots[0], shape.head.label
             same = [
                 each for each in self.shapes(body) if each == binder or (is_lambda and each.head.kind is Kind.LAMBDA)
@@ -131,11 +131,11 @@ def _prefix(signs: Iterable[str]) -> Expression:
     return either(*((sign, GAP if sign.isascii() and sign.isalpha() else SPACE) for sign in signs))
 
 
-def _is_negation(shape: Shape) -> bool:
+def _is_negation(shape: Production) -> bool:
     return shape.head is logic.NOT and shape.arity == 1
 
 
-def _level(shape: Shape) -> int:
+def _level(shape: Production) -> int:
     """How loosely the shape's operator binds; 0 if it has none."""
     if shape.head.kind is Kind.BAG:
         return {AND: logic.LEVELS["&"], OR: logic.LEVELS["|"]}.get(shape.head.label, 0) * shape.arity
@@ -163,14 +163,14 @@ class CogsSyntax(Syntax[Cogs]):
         binders = many("LAMBDA", GAP, spaced(letter, ".", ()))
         return either(word, (binders, separated(conjunct, (SPACE, either("AND", ";"), SPACE))))
 
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         return NOTHING
 
 
 class _RecordSyntax(Syntax[Notation]):
     """For the notations that write a record as its head, followed by its roles."""
 
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         if not is_bag(shape, RECORD):
             return self.record([shape], [])
         members = [member for slot in shape.slots for member in self.shapes(slot)]
@@ -178,16 +178,16 @@ class _RecordSyntax(Syntax[Notation]):
         return self.record([member for member in members if member not in roles], roles)
 
     @abstractmethod
-    def record(self, heads: list[Shape], roles: list[Shape]) -> Expression: ...
+    def record(self, heads: list[Production], roles: list[Production]) -> Expression: ...
 
-    def fields(self, roles: list[Shape]) -> Expression:
+    def fields(self, roles: list[Production]) -> Expression:
         named = [role for role in roles if role.arity]
         return either(*(self.rule(("field", role), role.head.label, partial(self.field, role)) for role in named))
 
     @abstractmethod
-    def field(self, role: Shape) -> Expression: ...
+    def field(self, role: Production) -> Expression: ...
 
-    def items(self, shape: Shape) -> Expression:
+    def items(self, shape: Production) -> Expression:
         """A list between square brackets."""
         inner = self.shapes(shape.slots[0])
         lists = [self.listed(each, COMMA) for each in inner if each.head.kind is Kind.SEQUENCE]
@@ -198,11 +198,11 @@ class _RecordSyntax(Syntax[Notation]):
 class CallSyntax(_RecordSyntax):
     quotes = "\"'"
 
-    def record(self, heads: list[Shape], roles: list[Shape]) -> Expression:
+    def record(self, heads: list[Production], roles: list[Production]) -> Expression:
         mark = optional(either(*(role.head.label for role in roles if not role.arity)), GAP)
         field = self.rule(("fields", *roles), "argument", partial(self.fields, roles))
 
-        def call(shape: Shape) -> Expression:
+        def call(shape: Production) -> Expression:
             if shape.head is LIST and shape.arity:
                 return self.items(shape)
             if not shape.arity:
@@ -211,7 +211,7 @@ class CallSyntax(_RecordSyntax):
 
         return mark, either(*map(call, heads))
 
-    def field(self, role: Shape) -> Expression:
+    def field(self, role: Production) -> Expression:
         return spaced(joined(role.head.label.split(), GAP), "=", self.at(role.slots[0]))
 
     def spellings(self, symbol: Term) -> list[Expression]:
@@ -221,7 +221,7 @@ class CallSyntax(_RecordSyntax):
 class JsonSyntax(_RecordSyntax):
     integer = either("0", (Characters("1-9"), many(DIGIT)))
 
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         if shape.head.kind is Kind.ROLE:
             return spaced("{", self.fields([shape]), "}")
         if is_bag(shape, RECORD):
@@ -230,37 +230,37 @@ class JsonSyntax(_RecordSyntax):
             return self.items(shape) if shape.head is LIST else NOTHING
         return self.symbol(shape.head)
 
-    def record(self, heads: list[Shape], roles: list[Shape]) -> Expression:
+    def record(self, heads: list[Production], roles: list[Production]) -> Expression:
         if len(roles) > _MOST_DISTINCT_KEYS:
             return spaced(
                 "{", separated(self.rule(("fields", *roles), "field", partial(self.fields, roles)), COMMA), "}"
             )
         return spaced("{", self.distinct(tuple(roles), least=2), "}")
 
-    def distinct(self, roles: tuple[Shape, ...], least: int) -> Expression:
+    def distinct(self, roles: tuple[Production, ...], least: int) -> Expression:
         """At least so many of the fields, in any order, and none twice."""
 
-        def starting_with(role: Shape) -> Expression:
+        def starting_with(role: Production) -> Expression:
             rest = (COMMA, self.distinct(tuple(other for other in roles if other != role), 1))
             return self.fields([role]), rest if least > 1 else optional(rest)
 
         return self.rule((frozenset(roles), least), "fields", lambda: either(*map(starting_with, roles)))
 
-    def field(self, role: Shape) -> Expression:
+    def field(self, role: Production) -> Expression:
         return spaced(self.symbol(string(self.notation.key_of(role.head.label))), ":", self.at(role.slots[0]))
 
 
 class TopSyntax(_RecordSyntax):
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         if shape.head is ANY_TEXT or shape.head.kind is Kind.STRING:
             return optional(separated(self.word(), GAP))
         return super().shape(shape)
 
-    def record(self, heads: list[Shape], roles: list[Shape]) -> Expression:
+    def record(self, heads: list[Production], roles: list[Production]) -> Expression:
         intents = either(*(self.symbol(head.head) for head in heads if head.head.kind is Kind.CONSTANT))
         return "[", intents, many(GAP, either(self.word(), self.fields(roles))), SPACE, "]"
 
-    def field(self, role: Shape) -> Expression:
+    def field(self, role: Production) -> Expression:
         slot, words = role.slots[0], many(GAP, self.word())
         value = self.spread(slot, (words, GAP))
         has_intents = any(shape.head.kind in (Kind.CONSTANT, Kind.BAG) for shape in self.shapes(slot))

@@ -23,7 +23,7 @@ from semgram.export.ebnf import (
 )
 from semgram.notations.base import Notation, quote
 from semgram.terms import ARGUMENTS, LIST, Kind, Term
-from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ROOT, Schema, Shape, Slot
+from semgram.terms.schema import ANY_NUMBER, ANY_TEXT, ROOT, Production, Schema, Slot
 
 _Notation = TypeVar("_Notation", bound=Notation, covariant=True)
 
@@ -80,7 +80,7 @@ class Syntax(ABC, Generic[_Notation]):
         return self.at(ROOT)
 
     @abstractmethod
-    def shape(self, shape: Shape) -> Expression:
+    def shape(self, shape: Production) -> Expression:
         """The texts of the terms of a shape."""
 
     def rule(self, key: Hashable, title: str, make: Callable[[], Expression]) -> Nonterminal:
@@ -97,14 +97,14 @@ class Syntax(ABC, Generic[_Notation]):
         self.tokens.add(rule.name)
         return rule
 
-    def shapes(self, slot: Slot) -> list[Shape]:
+    def shapes(self, slot: Slot) -> list[Production]:
         return list(self.schema.shapes.get(slot, ()))
 
     def at(self, slot: Slot) -> Expression:
         """The texts of whatever may stand in the slot."""
         return self.any_of(self.shapes(slot), slot)
 
-    def any_of(self, shapes: Iterable[Shape], slot: Slot) -> Expression:
+    def any_of(self, shapes: Iterable[Production], slot: Slot) -> Expression:
         options = [self.of(shape) for shape in shapes]
         if len(options) < 2:
             return either(*options)
@@ -112,15 +112,15 @@ class Syntax(ABC, Generic[_Notation]):
             frozenset(options), f"in {title_of(slot.head)}" if slot.head else "meaning", partial(either, *options)
         )
 
-    def of(self, shape: Shape) -> Nonterminal:
+    def of(self, shape: Production) -> Nonterminal:
         """The rule for a shape."""
         return self.rule(shape, title_of(shape.head) if shape.arity else "leaf", partial(self.shape, shape))
 
-    def listed(self, shape: Shape, comma: Expression) -> Expression:
+    def listed(self, shape: Production, comma: Expression) -> Expression:
         """The members of a bag or sequence."""
         return separated(self.at(shape.slots[0]), comma) if shape.arity else ()
 
-    def arguments(self, shape: Shape, comma: Expression) -> Expression:
+    def arguments(self, shape: Production, comma: Expression) -> Expression:
         """The arguments in turn, or any number of them where their order is free."""
         if shape.arity != 1:
             return joined([self.at(slot) for slot in shape.slots], comma)
@@ -156,7 +156,7 @@ def title_of(head: Term) -> str:
     return head.label.partition(":<")[0]
 
 
-def is_bag(shape: Shape, operator: str) -> bool:
+def is_bag(shape: Production, operator: str) -> bool:
     return shape.head.kind is Kind.BAG and shape.head.label == operator
 
 

@@ -32,6 +32,7 @@ from semgram.generation.selectional import SelectionalFacts
 from semgram.grammar.lexicon import Lexicon
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.parser import Parser
+from semgram.parsing.result import derivation_with_start
 
 Event = tuple[str, ...]
 _Contexts = Iterable[Hashable]  # the vaguest first
@@ -259,7 +260,7 @@ def with_language_model(lexicon: Lexicon, examples: Sequence[Example]) -> Lexico
     sample = random.Random(0).sample(examples, min(len(examples), _SENTENCES))
     for example in sample:
         result = parser.parse(example.sentence, min_confidence=0)
-        if result.term is example.term and (root := result.readings[0].derivation_with_start()).is_applicative():
+        if result.term is example.term and (root := derivation_with_start(result.readings[0])).is_applicative():
             parsed.append((root, example.sentence))
     leaves = [(head, text) for root, text in parsed for head, *_ in _links(root) if not head.children]
     words = Counter(word_of(text[leaf.start : leaf.end]) for leaf, text in leaves)

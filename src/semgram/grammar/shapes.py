@@ -25,7 +25,7 @@ WHOLE = ""  # its signature lists the types that a whole meaning may have
 _REMEMBERED = 1 << 12
 
 
-class Record(NamedTuple):
+class KeyedRecord(NamedTuple):
     path: Path
     fields: list[tuple[str, Term | None]]  # a key may be a bare mark
 
@@ -103,7 +103,7 @@ class Shapes:
         records = records_in(part, self.tags, self._heads)
         return not any(self._excess(record) for record in records if record.path[0] and record.path in self.records)
 
-    def _excess(self, record: Record) -> str:
+    def _excess(self, record: KeyedRecord) -> str:
         path, fields = record
         shape, seen = self.records.get(path), set[str]()
         if shape is None:
@@ -120,7 +120,7 @@ class Shapes:
             seen.add(key)
         return ""
 
-    def _lack(self, record: Record) -> str:
+    def _lack(self, record: KeyedRecord) -> str:
         if (shape := self.records.get(record.path)) and shape.required:
             keys = {key for key, _ in record.fields}
             if lacking := [key for key in shape.required if key not in keys]:
@@ -172,7 +172,7 @@ class Shapes:
         return self.signatures.get((head.label, len(term.arguments)), (function_of_entity(ANY),))[0]
 
 
-def records_in(term: Term, tags: tuple[str, ...], heads: frozenset[str]) -> Iterator[Record]:
+def records_in(term: Term, tags: tuple[str, ...], heads: frozenset[str]) -> Iterator[KeyedRecord]:
     """The records of a term, outermost first. A constant alone is a record without keys.
 
     The unordered arguments of `heads` make a record too, in which each argument's head is its key.
@@ -192,13 +192,13 @@ def records_in(term: Term, tags: tuple[str, ...], heads: frozenset[str]) -> Iter
                 elif key.kind is CONSTANT:
                     path = (key.label,)
                     stack += [(value, path) for value in values]
-            yield Record(path, fields)
+            yield KeyedRecord(path, fields)
             stack += [(value, (*path, key)) for key, value in fields if value and value.kind is not STRING]
         elif head.kind is CONSTANT and head is not LIST:
-            yield Record((head.label,), [])
+            yield KeyedRecord((head.label,), [])
             if head.label in heads and len(part.arguments) == 1:
                 members = part.arguments[0].members(BAG, ARGUMENTS)
-                yield Record((head.label, ARGUMENTS), [(member.head.label, None) for member in members])
+                yield KeyedRecord((head.label, ARGUMENTS), [(member.head.label, None) for member in members])
             stack += [(argument, (head.label,)) for argument in part.arguments]
         else:
             stack += [(child, path) for child in part.arguments or part.children]

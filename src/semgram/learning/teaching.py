@@ -21,8 +21,10 @@ from semgram.grammar.categories import Category
 from semgram.grammar.fitted import Ranker
 from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
 from semgram.learning.exact import learn_exactly
+from semgram.limits import MAX_TEACHING_STEPS
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.parser import Parser
+from semgram.parsing.result import derivation_with_start
 from semgram.terms import Term, apply, fill
 from semgram.terms.matching import Matcher, unknown
 from semgram.terms.parts import symbols_in
@@ -31,7 +33,6 @@ _Offsets = tuple[int, int]
 
 _STAND_INS = 3  # of each kind of entry
 _READINGS, _SOLUTIONS, _PROPOSALS = 6, 20, 4
-_MATCHER_STEPS = 20_000
 _BONUSES = (0.0, 1.0, 2.0, 4.0, 8.0)  # tried in turn, until the new entry wins in its own sentence
 _CLASSMATES = 30
 _MEANING = unknown("meaning")
@@ -126,7 +127,7 @@ def _proposals(generator: Generator, example: Example, spans: list[_Offsets]) ->
     for stand_in in _stand_ins(generator):
         text, moved = _replaced(example.sentence, spans, stand_in)
         for reading in generator.parse(text, best=_READINGS, min_confidence=0).readings:
-            root = reading.derivation_with_start()
+            root = derivation_with_start(reading)
             leaves = (
                 [leaf for leaf in root.leaves() if (leaf.start, leaf.end) in moved] if root.is_applicative() else []
             )
@@ -164,7 +165,7 @@ def _solutions(root: Derivation, spans: list[_Offsets], meaning: Term) -> Iterat
         return apply(_MEANING if is_new else head.combinator or head.term, *map(pattern, arguments))
 
     with suppress(LimitError):
-        for solution in islice(Matcher(_MATCHER_STEPS).solve(pattern(root), meaning), _SOLUTIONS):
+        for solution in islice(Matcher(MAX_TEACHING_STEPS).solve(pattern(root), meaning), _SOLUTIONS):
             yield from solution.values()
 
 
@@ -210,7 +211,7 @@ def _shared_frames(entries: Sequence[Entry], new: Entry) -> Iterator[Entry]:
         term = classmates.get(entry.phrase)
         if term and entry.category != new.category and symbols_in(term):
             with suppress(LimitError):
-                functions = Matcher(_MATCHER_STEPS).functions_for(entry.term, [term])
+                functions = Matcher(MAX_TEACHING_STEPS).functions_for(entry.term, [term])
                 frames.update((entry.category, function) for function in islice(functions, 1))
     for (category, function), count in frames.items():
         if 2 * count > len(classmates):

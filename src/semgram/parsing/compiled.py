@@ -11,6 +11,7 @@ from semgram.grammar.categories import RIGHT, Slash
 from semgram.kernels.beam import FULL, Workspace, new_workspace
 from semgram.kernels.compilation import Array, hash_atom, inner, kernel
 from semgram.kernels.forest import NONE, sum_forest
+from semgram.limits import MAX_CHART_NODES
 from semgram.parsing.chart import add_gradient, fill_chart
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.derivation import BACKWARD, FORWARD, START, UNARY, Derivation
@@ -24,7 +25,6 @@ from semgram.terms import Term
 BEAM, NO_BEAM = 10, 1 << 20
 _MARGIN = 10.0
 _BEAMS = ((BEAM, _MARGIN), (4 * BEAM, 3 * _MARGIN))  # the second is for sentences that the first cannot parse
-_MAX_NODES = 1 << 21
 _MAX_STEPS = 1 << 12
 _hash_atom = inner(hash_atom)
 
@@ -46,7 +46,7 @@ class Chart(threading.local):
         self.runs += 1
         self.root = fill_chart(model, categories, tokens, lexemes, beam, margin, self.runs, self.work, self.scratch)
         if self.root == FULL:
-            if size >= _MAX_NODES:
+            if size >= MAX_CHART_NODES:
                 raise LimitError("the sentence is too ambiguous to parse")
             self.work, self.scratch = new_workspace(4 * size, NODE), new_scratch(4 * size, longest, open_classes)
             return self.run(model, categories, tokens, lexemes, beam, margin)

@@ -23,7 +23,7 @@ from semgram.terms import Term, apply, hole
 from semgram.terms.parts import close
 
 # The positions of adjacent words, between assumed categories.
-Row = tuple[int | Category, ...]
+Antecedent = tuple[int | Category, ...]
 _Shape = tuple[bool, ...]  # which places of a row are assumptions, with one place for all its words
 
 
@@ -35,7 +35,7 @@ class Prover:
             self._leaves[leaf.start, leaf.end].append(leaf)
         self.prove, self._applied, self._balances = cache(self._prove), cache(self._apply), cache(self._balance)
 
-    def _prove(self, row: Row, goal: Category) -> list[Node]:
+    def _prove(self, row: Antecedent, goal: Category) -> list[Node]:
         """The row's phrases that fill an argument `goal`."""
         self.budget.spend()
         start, end = _span(row)
@@ -52,7 +52,7 @@ class Prover:
             found += cell.values()
         return found
 
-    def _apply(self, row: Row, result: str) -> list[tuple[Category, list[Node]]]:
+    def _apply(self, row: Antecedent, result: str) -> list[tuple[Category, list[Node]]]:
         """What the row is as one word or assumption, which ends up as a `result`, with arguments that it takes."""
         (start, end), shape, cell = _span(row), _shape(row), Cell()
         if shape == (True,):
@@ -114,12 +114,12 @@ def _without_variables(leaves: Sequence[Node]) -> Iterator[Node]:
             yield from (Node(category, leaf.start, leaf.end, edge) for edge in leaf.edges)
 
 
-def _span(row: Row) -> tuple[int, int]:
+def _span(row: Antecedent) -> tuple[int, int]:
     words = [each for each in row if isinstance(each, int)]
     return (words[0], words[-1] + 1) if words else (0, 0)
 
 
-def _shape(row: Row) -> _Shape:
+def _shape(row: Antecedent) -> _Shape:
     start = _span(row)[0]
     return tuple([not isinstance(each, int) for each in row if each == start or not isinstance(each, int)])
 
@@ -130,7 +130,7 @@ def _order(shape: _Shape) -> list[int]:
     return [*range(words + 1, len(shape)), *reversed(range(words))]
 
 
-def _seen_from_outside(row: Row, category: Category) -> Category:
+def _seen_from_outside(row: Antecedent, category: Category) -> Category:
     """The category of the row's words alone."""
     words = next((at for at, each in enumerate(row) if isinstance(each, int)), -1)
     for assumed, direction in [(each, LEFT) for each in row[: max(words, 0)]] + [

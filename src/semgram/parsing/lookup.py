@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from semgram.data.tokens import Token
+from semgram.data.tokens import Token, Words
 from semgram.grammar.categories import RIGHT, Category, Slash
 from semgram.grammar.families import factored_entries, frames_by_family
 from semgram.grammar.fitted import Ranker
@@ -20,7 +20,7 @@ from semgram.grammar.lexicon import FILLER, MAX_FRAMES, NUMBER, TEXT, WORD, Lexi
 from semgram.grammar.open_classes import filler_of, fits_pattern, has_pattern, with_marks
 from semgram.parsing.derivation import LEAF, Derivation, Instance
 from semgram.parsing.result import Span
-from semgram.parsing.vocabulary import UNKNOWN, Vocabulary, Words
+from semgram.parsing.vocabulary import UNKNOWN, Vocabulary
 from semgram.terms import Term, fill
 
 Mention = tuple[int, int, str]  # a span and its family
@@ -34,7 +34,7 @@ GUESSES = (SPELLING, INFLECTION, VAGUE, WORD)
 _GUESS = 0.4 * math.log(0.5)
 
 
-class Row(NamedTuple):
+class TemplateRow(NamedTuple):
     """A statement as a template. A rule or a start is a function of the phrase that it applies to."""
 
     statement: Statement
@@ -79,7 +79,7 @@ class Sentence:
             left, right = with_marks(filler.style, self.text, left, right)
         return Span(self.text[left:right], left, right)
 
-    def leaf(self, row: Row, lexeme: Lexeme, first: int, end: int, score: float = 0.0) -> Derivation:
+    def leaf(self, row: TemplateRow, lexeme: Lexeme, first: int, end: int, score: float = 0.0) -> Derivation:
         filler = lexeme.filler
         if isinstance(filler, OpenClass):
             filler = filler_of(filler, self.span(first, end, filler).text)
@@ -94,11 +94,15 @@ class Lookup:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.rows = [Row(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term) for start in lexicon.starts]
+        self.rows = [
+            TemplateRow(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term) for start in lexicon.starts
+        ]
         starts = _lexemes(START, range(len(self.rows)))
-        rules = self._add([Row(rule, Slash(rule.result, RIGHT, rule.source), rule.term) for rule in lexicon.rules])
+        rules = self._add(
+            [TemplateRow(rule, Slash(rule.result, RIGHT, rule.source), rule.term) for rule in lexicon.rules]
+        )
         self._frames = {
-            family: self._add([Row(frame, frame.category, frame.term) for frame in frames])
+            family: self._add([TemplateRow(frame, frame.category, frame.term) for frame in frames])
             for family, frames in frames_by_family(lexicon).items()
         }
         self._entries = self._add_entries()
@@ -131,15 +135,18 @@ class Lookup:
                 groups.append((start, end, self._copies[family]))
         return Sentence(text, tokens, groups, forgotten)
 
-    def _add(self, rows: list[Row]) -> range:
+    def _add(self, rows: list[TemplateRow]) -> range:
         self.rows += rows
         return range(len(self.rows) - len(rows), len(self.rows))
 
     def _add_entries(self) -> dict[str, list[Lexeme]]:
         """Each phrase's lexemes: its entries for each constant, and the other frames of that constant's family."""
-        grouped, lexemes = defaultdict[tuple[str, Term | None], list[Row]](list), defaultdict[str, list[Lexeme]](list)
+        grouped, lexemes = (
+            defaultdict[tuple[str, Term | None], list[TemplateRow]](list),
+            defaultdict[str, list[Lexeme]](list),
+        )
         for entry, constant, template in factored_entries(self.lexicon):
-            grouped[entry.phrase, constant].append(Row(entry, entry.category, template))
+            grouped[entry.phrase, constant].append(TemplateRow(entry, entry.category, template))
         bits = {
             (family, *self.rows[row][1:]): 1 << at for family, own in self._frames.items() for at, row in enumerate(own)
         }

@@ -45,10 +45,6 @@ class Reading:
     def derivation(self) -> Derivation:
         return self._derivation.tidied()
 
-    def derivation_with_start(self) -> Derivation:
-        """The derivation with its start at the root, even if that changes nothing."""
-        return self._derivation.with_children(tuple([child.tidied() for child in self._derivation.children]))
-
 
 @dataclass(frozen=True)
 class Parse:
@@ -88,3 +84,8 @@ class Parse:
     @property
     def derivation(self) -> Derivation | None:
         return self.readings[0].derivation if self.readings else None
+
+
+def derivation_with_start(reading: Reading) -> Derivation:
+    """The derivation with its start at the root, even if that changes nothing."""
+    return reading._derivation.with_children(tuple([child.tidied() for child in reading._derivation.children]))

@@ -6,11 +6,9 @@ from functools import cached_property, lru_cache
 
 from semgram.data.numbers import NumberSpan, number_spans
 from semgram.data.spelling import SymbolIndex, WordIndex
-from semgram.data.tokens import Token, is_unspaced
+from semgram.data.tokens import Token, Words, is_unspaced
 from semgram.grammar.lexicon import NUMBER, OPEN_KINDS, SKIP_KNOWN, SKIP_UNKNOWN, TEXT, WORD, Lexicon, Name, OpenClass
 from semgram.terms import Term
-
-Words = tuple[str, ...]
 
 UNKNOWN = "<unknown>"
 # Short words are often one letter apart by chance. That does most harm where any new word may be a meaning.

@@ -18,7 +18,7 @@ from functools import lru_cache
 from itertools import chain, compress, count, islice
 
 from semgram.errors import LimitError
-from semgram.limits import MAX_MATCHING_STEPS, Budget
+from semgram.limits import Budget
 from semgram.terms.parts import (
     Part,
     PartSummary,
@@ -46,6 +46,7 @@ from semgram.terms.term import (
     variable,
 )
 
+_DEFAULT_STEPS = 1_000_000
 MAX_SPLITS = 256  # of one meaning by one entry; a large bag has more, and the most uneven are kept
 _WIDTH_OF_A_STEP = 60  # children; a wider part takes longer to split, and so counts as more steps
 _MAX_DEPTH = 3
@@ -70,7 +71,7 @@ def is_unknown(term: Term) -> bool:
 class Matcher:
     """Solves equations between terms within a budget of steps, and raises LimitError once that is spent."""
 
-    def __init__(self, steps: int = MAX_MATCHING_STEPS, guesses_functions: bool = True) -> None:
+    def __init__(self, steps: int = _DEFAULT_STEPS, guesses_functions: bool = True) -> None:
         self.budget = Budget(steps, "matching the meaning takes too many steps")
         self.guesses_functions = guesses_functions  # or only closed subterms, for an unknown in another's argument
         self._serial, self._depth = count(), 0

@@ -25,7 +25,7 @@ class Slot(NamedTuple):
     anchor: Slot | None = None
 
 
-class Shape(NamedTuple):
+class Production(NamedTuple):
     """A head with so many slots. A bag's head is the empty bag, and a lambda's the identity.
 
     What a lambda, bag, sequence or list holds depends on its anchor: the nearest slot of a symbol above it.
@@ -43,9 +43,9 @@ class Shape(NamedTuple):
 ROOT = Slot(None)
 
 
-def shape_in(slot: Slot, head: Term, arity: int) -> Shape:
+def shape_in(slot: Slot, head: Term, arity: int) -> Production:
     is_named = head is not LIST and head.kind < Kind.APPLICATION
-    return Shape(head, arity, None if is_named else slot.anchor or slot)
+    return Production(head, arity, None if is_named else slot.anchor or slot)
 
 
 @lru_cache(maxsize=256)
@@ -62,7 +62,7 @@ def _merging(slot: Slot) -> Term | None:
 class Schema:
     def __init__(self, generalised: Callable[[Term], Term]) -> None:
         self.generalised = generalised  # gives one symbol for all that are interchangeable
-        self.shapes: dict[Slot, dict[Shape, None]] = defaultdict(dict)
+        self.shapes: dict[Slot, dict[Production, None]] = defaultdict(dict)
         self._seen: set[tuple[Term, Slot]] = set()
 
     def add(self, term: Term, slot: Slot = ROOT) -> bool:
@@ -94,7 +94,7 @@ class Schema:
                 if 2 * shared >= len(named) and slot != ROOT and _merging(slot) == _merging(other):
                     self.shapes[slot] |= seen[other]
 
-    def allow(self, slot: Slot, shape: Shape) -> bool:
+    def allow(self, slot: Slot, shape: Production) -> bool:
         shapes = self.shapes[slot]
         is_new, shapes[shape] = shape not in shapes, None
         return is_new

@@ -11,10 +11,11 @@ from functools import lru_cache
 from itertools import permutations, product
 from typing import NamedTuple
 
+from semgram.data.tokens import Words
 from semgram.terms import Term, variable
 from semgram.trees.concepts import START, Concept, Piece
 from semgram.trees.oracle import OracleBudget
-from semgram.trees.rules import Phrase, Skeleton, WordPattern, Words, node, slot, substrings, subtrees, symbols, weight
+from semgram.trees.rules import Phrase, Skeleton, WordPattern, node, slot, substrings, subtrees, symbols, weight
 from semgram.trees.stages import Cooccurrence, SearchStage
 
 Trees = tuple[Term, ...]

@@ -8,21 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
 
+from semgram.data.tokens import Words
 from semgram.errors import LimitError
 from semgram.limits import MAX_TREE_STEPS, Budget
 from semgram.terms import Kind, Term, variable
-from semgram.trees.rules import (
-    Phrase,
-    RuleSet,
-    TreeDerivation,
-    TreeRule,
-    WordPattern,
-    Words,
-    size,
-    slot,
-    subtrees,
-    weight,
-)
+from semgram.trees.rules import Phrase, RuleSet, TreeDerivation, TreeRule, WordPattern, size, slot, subtrees, weight
 
 _Arguments = tuple[Term | None, ...]  # None for a variable that is not matched yet
 _Derived = tuple[_Arguments, TreeDerivation]

@@ -11,10 +11,11 @@ from functools import lru_cache
 from itertools import permutations, product
 from typing import NamedTuple, Self
 
+from semgram.data.tokens import Words
 from semgram.errors import ReadError
 from semgram.notations.base import Scanner, quote
 from semgram.terms import Kind, Term, hole, variable
-from semgram.trees.rules import Phrase, Words, copies, node, replaced, size, substitute, substrings, subtrees
+from semgram.trees.rules import Phrase, copies, node, replaced, size, substitute, substrings, subtrees
 from semgram.trees.text import is_variable, read_tree, scan_symbol, write_symbol, write_tree
 
 ANY_WEIGHT = 1 << 62

@@ -13,10 +13,10 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from semgram.data.tokens import Words
 from semgram.terms import Kind, Term, hole
 from semgram.terms.term import make
 
-Words = tuple[str, ...]
 WordPattern = tuple[str | int, ...]  # words, and the numbers of slots
 
 _SHALLOW = 200  # the size of a term that is safe to recurse on

@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Callable
 
 from semgram.data.files import is_text
+from semgram.data.tokens import Words
 from semgram.errors import LimitError, Place, ReadError, located
 from semgram.limits import MAX_MEANING_CHARACTERS, MAX_PAIR_WORDS, MAX_TREE_DEPTH
 from semgram.notations.base import STRING, Scanner, atom, quote, unquote
 from semgram.terms import Kind, Term, constant, string
-from semgram.trees.rules import Phrase, Words, node
+from semgram.trees.rules import Phrase, node
 
 BACKQUOTED = r"`(?:[^`\\]|\\.)*`"
 _WORD = r"""[^\s(),"'`][^\s(),"`]*"""

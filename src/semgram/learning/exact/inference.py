@@ -18,7 +18,7 @@ from semgram.grammar.categories import Category
 from semgram.grammar.types import Typing
 from semgram.grammar.unification import VARIABLE_MARK, resolve
 from semgram.learning.exact.hypotheses import SLACK, Hypothesis, HypothesisSpace, alternatives
-from semgram.learning.exact.senses import Leaves, Sense, TokenisedPair, applies_variables, footprint, is_first_order
+from semgram.learning.exact.senses import ExactPair, Leaves, Sense, applies_variables, footprint, is_first_order
 from semgram.learning.exact.trees import Analyser, Analysis
 from semgram.limits import Budget
 from semgram.terms import Kind, Term
@@ -50,7 +50,7 @@ class Solver:
     """Answers questions about one pair. `fresh` has a variable and an unknown for each word that may be learned."""
 
     def __init__(
-        self, pair: TokenisedPair, fresh: Mapping[str, Sense], analyser: Analyser, constraints: Constraints
+        self, pair: ExactPair, fresh: Mapping[str, Sense], analyser: Analyser, constraints: Constraints
     ) -> None:
         self.pair, self.fresh, self.analyser, self.constraints = pair, fresh, analyser, constraints
         self._alphabets = {sense.term: constraints.alphabets[word] for word, sense in fresh.items()}
@@ -173,7 +173,7 @@ class Inference:
         self._typing = Typing({})
         self._is_typed = all(self._typing.infer(*sense) for senses in space.senses.values() for sense in senses)
 
-    def observe(self, pair: TokenisedPair) -> None:
+    def observe(self, pair: ExactPair) -> None:
         """Note what a pair tells about its words, even before it can be analysed."""
         found = footprint(pair.term)
         self._is_typed = self._is_typed and self._typing.infer(self.goal, pair.term)
@@ -204,7 +204,7 @@ class Inference:
             return [tree.term for tree in analyser.trees(leaves, meaning)]
         return []
 
-    def explains(self, hypothesis: Hypothesis, pair: TokenisedPair) -> bool:
+    def explains(self, hypothesis: Hypothesis, pair: ExactPair) -> bool:
         """Whether the hypothesis derives the pair, with some alternative from each factor that it leaves open."""
         decided = set(hypothesis.subjects())
         factors = [
@@ -220,7 +220,7 @@ class Inference:
     def extensions(
         self,
         hypotheses: Sequence[Hypothesis],
-        pair: TokenisedPair,
+        pair: ExactPair,
         options: Sequence[tuple[str, ...]],
         bounds: MeaningBounds,
     ) -> list[Extension]:
@@ -246,7 +246,7 @@ class Inference:
         ]
 
     def _answers(
-        self, questions: list[Question], pair: TokenisedPair, bounds: MeaningBounds
+        self, questions: list[Question], pair: ExactPair, bounds: MeaningBounds
     ) -> dict[Question, list[Hypothesis]]:
         claims = [_claims(pair, question.leaves) for question in questions if bounds.exclusive]
         claimed = set.intersection(*claims) if claims else set()
@@ -292,7 +292,7 @@ class Inference:
         return sense._replace(term=short) if len(arities) > 1 and min(arities) < arity else sense
 
 
-def _claims(pair: TokenisedPair, leaves: Leaves) -> set[tuple[str, Term]]:
+def _claims(pair: ExactPair, leaves: Leaves) -> set[tuple[str, Term]]:
     """The words with one first-order sense, and its symbols."""
     plain = [(word, senses[0]) for word, senses in zip(pair.words, leaves, strict=True) if len(senses) == 1]
     return {(word, symbol) for word, (_, term) in plain if is_first_order(term) for symbol in symbols_in(term)}

@@ -13,7 +13,7 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import CategoryNames, ParserCheck, learned_entries, lexicon_of
 from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_NEW_WORDS, Effort, ExactSearch, Tracer
-from semgram.learning.exact.senses import Background, TokenisedPair, simplest_first
+from semgram.learning.exact.senses import Background, ExactPair, simplest_first
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
 _REPLAYS, _REPLAY_STEPS = 3, 500_000  # after a defeat, and if it took no more steps than this
@@ -39,9 +39,9 @@ class IncrementalLearner:
         self._names = CategoryNames(given)
         self._search = ExactSearch(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None
-        self._examples: dict[TokenisedPair, Example] = {}
+        self._examples: dict[ExactPair, Example] = {}
         # The pairs that killed every hypothesis in the last replay, and those that have done so since.
-        self._defeats, self._fatal = set[TokenisedPair](), list[TokenisedPair]()
+        self._defeats, self._fatal = set[ExactPair](), list[ExactPair]()
         self._next_replay = 0.0
 
     @property
@@ -75,7 +75,7 @@ class IncrementalLearner:
             reason = "the next replay" if pair in self._fatal else "more of its words are known"
             self._tracer.say(pair, f"waits until {reason}")
 
-    def keep(self, example: Example) -> TokenisedPair | None:
+    def keep(self, example: Example) -> ExactPair | None:
         """Keep a pair for `result` without learning from it now. A repeated one gives None."""
         pair = self._background.pair(example)
         return pair if self._examples.setdefault(pair, example) is example else None
@@ -102,7 +102,7 @@ class IncrementalLearner:
 
     def _finished_search(self, progress: Progress | None) -> ExactSearch:
         """A pair that kills every hypothesis may have come too late, so the next replay takes it early."""
-        failures: dict[TokenisedPair, LearningError] = {}
+        failures: dict[ExactPair, LearningError] = {}
         while True:
             search = ExactSearch(self._background, FULL_EFFORT, failures, progress)
             search.add(list(self._examples))
@@ -113,7 +113,7 @@ class IncrementalLearner:
             if is_last:
                 raise next(iter(failures.values()))
 
-    def _replay(self, fatal: TokenisedPair) -> None:
+    def _replay(self, fatal: ExactPair) -> None:
         old, tracer, self._search = self._search, self._tracer, ExactSearch(self._background, self._effort)
         self._search.add(list(self._examples))
         self._defeats = set(self._search.run())
@@ -132,7 +132,7 @@ class IncrementalLearner:
     def _undetermined(self, search: ExactSearch) -> list[str]:
         return sorted(map(self._background.spelling, search.space.undetermined()), key=str.casefold)
 
-    def _failure(self, pair: TokenisedPair, new_words: int = 0) -> LearningError:
+    def _failure(self, pair: ExactPair, new_words: int = 0) -> LearningError:
         example = self._examples[pair]
         cause = f"no lexicon within the exact learner's bounds gives {example.sentence!r} its meaning"
         if new_words > MAX_NEW_WORDS:

@@ -17,7 +17,7 @@ from semgram.grammar.types import PREDICATE, TypeMismatch, Typing
 from semgram.grammar.unification import basics_in, is_variable, resolve, variables_in
 from semgram.learning.exact.hypotheses import Hypothesis, HypothesisSpace
 from semgram.learning.exact.repair import HOMONYM_PAIRS
-from semgram.learning.exact.senses import Background, TokenisedPair
+from semgram.learning.exact.senses import Background, ExactPair
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.lookup import Lookup
 from semgram.parsing.symbolic import SymbolicForest
@@ -91,12 +91,12 @@ Readings = dict[Term, Counter[Entry]]
 class ParserCheck:
     """Runs the real parser over the pairs with a learned lexicon, whose first `given` entries are never changed."""
 
-    def __init__(self, lexicon: Lexicon, given: int, pairs: Iterable[TokenisedPair]) -> None:
+    def __init__(self, lexicon: Lexicon, given: int, pairs: Iterable[ExactPair]) -> None:
         self.lexicon, self._learned = lexicon, dict.fromkeys(lexicon.entries[given:])
         lookup = Lookup(lexicon)
         self._readings = {pair: _readings(lookup, pair) for pair in pairs}
 
-    def contradicted(self) -> TokenisedPair | None:
+    def contradicted(self) -> ExactPair | None:
         return next((pair for pair, found in self._readings.items() if pair.term not in found), None)
 
     def prune(self) -> None:
@@ -110,14 +110,14 @@ class ParserCheck:
                 self.lexicon = trial
                 self._readings |= {pair: _readings(lookup, pair) for pair in touched}
 
-    def weighed(self) -> tuple[Lexicon, list[TokenisedPair]]:
+    def weighed(self) -> tuple[Lexicon, list[ExactPair]]:
         """The lexicon with a perceptron's weights, to put the pairs' meanings first; and the pairs where they fail."""
         weights, ambiguous = Counter[Entry](), [pair for pair, found in self._readings.items() if len(found) > 1]
 
         def weight(entry: Entry) -> float:
             return float(weights[entry]) if entry in self._learned else entry.weight
 
-        def rival(pair: TokenisedPair) -> Counter[Entry] | None:
+        def rival(pair: ExactPair) -> Counter[Entry] | None:
             scores = {term: sum(map(weight, used.elements())) for term, used in self._readings[pair].items()}
             best = max(scores, key=lambda term: (scores[term], term is not pair.term))
             return None if best is pair.term else self._readings[pair][best]
@@ -132,7 +132,7 @@ class ParserCheck:
                 unclear, entries = left, [entry._replace(weight=weight(entry)) for entry in self.lexicon.entries]
         return replace(self.lexicon, entries=entries), unclear
 
-    def mistakes(self, unclear: Container[TokenisedPair]) -> Iterator[TokenisedPair]:
+    def mistakes(self, unclear: Container[ExactPair]) -> Iterator[ExactPair]:
         """The pairs that look wrong: a word has a sense that hardly any other pair needs, where another would do."""
         uses = self._uses()
         for pair, found in self._readings.items():
@@ -146,7 +146,7 @@ class ParserCheck:
         return Counter(entry for pair, found in self._readings.items() for entry in found[pair.term])
 
 
-def _readings(lookup: Lookup, pair: TokenisedPair) -> Readings:
+def _readings(lookup: Lookup, pair: ExactPair) -> Readings:
     """The sentence's first few readings, and as many more as it takes to find the pair's own."""
     found, text = Readings(), " ".join(pair.words)
     sentence = lookup.sentence(text, [Token(word[0], *word.span()) for word in re.finditer("[^ ]+", text)])

@@ -10,7 +10,7 @@ from itertools import combinations, islice
 
 from semgram.learning.exact.hypotheses import Hypothesis
 from semgram.learning.exact.inference import Extension, Inference, MeaningBounds
-from semgram.learning.exact.senses import TokenisedPair, is_first_order, simplest_first
+from semgram.learning.exact.senses import ExactPair, is_first_order, simplest_first
 
 MAX_SENSES = 6  # of one word
 HOMONYM_PAIRS = 3  # that must need a sense which adds readings to sentences; fewer are taken for mistakes
@@ -25,15 +25,15 @@ class Repairer:
         self,
         inference: Inference,
         given: Container[str],
-        pairs_with: Mapping[str, list[TokenisedPair]],
-        waiting: Container[TokenisedPair],
+        pairs_with: Mapping[str, list[ExactPair]],
+        waiting: Container[ExactPair],
     ) -> None:
         self.inference, self.space = inference, inference.space
         self.given, self.pairs_with, self.waiting = given, pairs_with, waiting
         self.revisions = Counter[str]()
 
     def repairs(
-        self, before: list[Hypothesis], pair: TokenisedPair, reopened: int, bounds: MeaningBounds
+        self, before: list[Hypothesis], pair: ExactPair, reopened: int, bounds: MeaningBounds
     ) -> list[Extension]:
         """The best extensions that derive the pair by giving `reopened` known words a new sense."""
         new = self.space.new_words(pair.words)
@@ -58,9 +58,7 @@ class Repairer:
                 found[repair.words].append(repair)
         return [repair for each in found.values() for repair in each[:_MAX_CANDIDATES]]
 
-    def _revised(
-        self, repair: Extension, pair: TokenisedPair, earlier: Mapping[str, Sequence[TokenisedPair]]
-    ) -> Extension:
+    def _revised(self, repair: Extension, pair: ExactPair, earlier: Mapping[str, Sequence[ExactPair]]) -> Extension:
         """The repair without the old senses that its words' `earlier` pairs no longer need."""
         for word in filter(earlier.__contains__, repair.words):
             for old in repair.hypothesis.senses[word][:-1]:
@@ -93,10 +91,10 @@ class Repairer:
         peers = sum(self.space.class_size(senses[0].category) for senses in leaves)
         return peers, -sum(len(self.pairs_with[word]) for word in repair.words)
 
-    def _is_parsed(self, hypotheses: Sequence[Hypothesis], pair: TokenisedPair) -> bool:
+    def _is_parsed(self, hypotheses: Sequence[Hypothesis], pair: ExactPair) -> bool:
         return all(self.inference.readings(self.space.lookup(pair.words, each), binds=False) for each in hypotheses)
 
-    def _pairs(self, words: Sequence[str], are_waiting: bool) -> list[TokenisedPair]:
+    def _pairs(self, words: Sequence[str], are_waiting: bool) -> list[ExactPair]:
         found = {pair for word in set(words) for pair in self.pairs_with[word] if (pair in self.waiting) == are_waiting}
         return sorted(found, key=simplest_first)
 

@@ -18,14 +18,14 @@ from semgram.learning.exact.hypotheses import Factor, Hypothesis, HypothesisSpac
 from semgram.learning.exact.inference import Inference, MeaningBounds
 from semgram.learning.exact.lexicons import CategoryNames
 from semgram.learning.exact.repair import Repairer
-from semgram.learning.exact.senses import Background, TokenisedPair, footprint, simplest_first
+from semgram.learning.exact.senses import Background, ExactPair, footprint, simplest_first
 from semgram.notations import LOGIC
 
 MAX_NEW_WORDS = 5  # in one pair
 _SPARE_STEPS, _SPARE_STEPS_PER_PAIR = 1_500_000, 300  # in all, for attempts that fail
 
 
-class SearchStage(NamedTuple):
+class Allowance(NamedTuple):
     """One attempt at a pair. A pair that fails waits for the next stage, which allows more."""
 
     bounds: tuple[MeaningBounds, ...]  # tried in turn
@@ -35,13 +35,13 @@ class SearchStage(NamedTuple):
 
 _SIMPLE, _HIGHER, _HEAVY = MeaningBounds(first_order=True), MeaningBounds(), MeaningBounds(is_light=False)
 _STAGES = (
-    SearchStage((MeaningBounds(first_order=True, constant=True),)),
-    SearchStage((MeaningBounds(constant=True),)),
-    SearchStage((_SIMPLE, _HIGHER, MeaningBounds(exclusive=False)), delay=1),
-    SearchStage((_SIMPLE, _HIGHER), reopened=1, delay=1),
-    SearchStage((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
-    SearchStage((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
-    SearchStage((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
+    Allowance((MeaningBounds(first_order=True, constant=True),)),
+    Allowance((MeaningBounds(constant=True),)),
+    Allowance((_SIMPLE, _HIGHER, MeaningBounds(exclusive=False)), delay=1),
+    Allowance((_SIMPLE, _HIGHER), reopened=1, delay=1),
+    Allowance((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
+    Allowance((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
+    Allowance((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 FIRST_REPAIR = 3
 _Priority = tuple[int, int, int, int, tuple[str, ...], int]
@@ -56,7 +56,7 @@ class Effort(NamedTuple):
     survivors: float  # how many more hypotheses there may be after the pair than before it
     length: float  # the most words in a sentence that has several new ones
 
-    def allows(self, pair: TokenisedPair, new_words: int) -> bool:
+    def allows(self, pair: ExactPair, new_words: int) -> bool:
         return new_words <= (self.new_words if len(pair.words) <= self.length else min(self.new_words, 1))
 
 
@@ -70,21 +70,21 @@ class ExactSearch:
         self,
         background: Background,
         effort: Effort,
-        urgent: Collection[TokenisedPair] = (),
+        urgent: Collection[ExactPair] = (),
         progress: Progress | None = None,
     ) -> None:
         self.effort, self.urgent, self.progress = effort, urgent, progress
         self.tracer: Tracer | None = None
         self.space, lexicon = HypothesisSpace(background.senses), background.lexicon
         self.inference = Inference(self.space, lexicon.starts[0].category, lexicon.calculus, effort.steps)
-        self.waiting: dict[TokenisedPair, int] = {}  # with the number of its next stage
-        self.pairs_with: dict[str, list[TokenisedPair]] = defaultdict(list)
-        self._queue: list[tuple[_Priority, int, TokenisedPair]] = []
-        self._tickets: dict[TokenisedPair, int] = {}  # a pair's place in the queue counts only under its latest ticket
+        self.waiting: dict[ExactPair, int] = {}  # with the number of its next stage
+        self.pairs_with: dict[str, list[ExactPair]] = defaultdict(list)
+        self._queue: list[tuple[_Priority, int, ExactPair]] = []
+        self._tickets: dict[ExactPair, int] = {}  # a pair's place in the queue counts only under its latest ticket
         self._repairer = Repairer(self.inference, background.senses, self.pairs_with, self.waiting)
         self._issued = self._fruitless_steps = 0
 
-    def add(self, pairs: Sequence[TokenisedPair]) -> None:
+    def add(self, pairs: Sequence[ExactPair]) -> None:
         for pair in pairs:
             self.inference.observe(pair)
             for word in dict.fromkeys(pair.words):
@@ -92,7 +92,7 @@ class ExactSearch:
         for pair in pairs:
             self._wait(pair, 0)
 
-    def run(self, repairs: bool = True) -> Iterator[TokenisedPair]:
+    def run(self, repairs: bool = True) -> Iterator[ExactPair]:
         """Learn from the waiting pairs that have few enough new words. Yield those that kill every hypothesis."""
         while self._queue:
             _, ticket, pair = heapq.heappop(self._queue)
@@ -116,14 +116,14 @@ class ExactSearch:
     def is_exhausted(self) -> bool:
         return self._fruitless_steps > _SPARE_STEPS + _SPARE_STEPS_PER_PAIR * len(self._tickets)
 
-    def next_waiting(self) -> TokenisedPair | None:
+    def next_waiting(self) -> ExactPair | None:
         """The simplest of the pairs that have been tried the most."""
         return min(self.waiting, key=lambda each: (-self.waiting[each], simplest_first(each)), default=None)
 
-    def hypotheses_about(self, pair: TokenisedPair) -> list[Hypothesis]:
+    def hypotheses_about(self, pair: ExactPair) -> list[Hypothesis]:
         return list(alternatives(self.space.factors_about(pair.words)))
 
-    def _wait(self, pair: TokenisedPair, number: int) -> None:
+    def _wait(self, pair: ExactPair, number: int) -> None:
         new = self.space.new_words(pair.words)
         # A higher-order meaning for a new word is suspect until slightly longer pairs have mended the known words.
         # A repeated word nests unknowns, which is costly.
@@ -135,7 +135,7 @@ class ExactSearch:
         priority = (rank, length * (pair not in self.urgent), number, vagueness, pair.words, pair.term.digest)
         heapq.heappush(self._queue, (priority, self._issued, pair))
 
-    def _learn(self, pair: TokenisedPair, stage: SearchStage) -> bool:
+    def _learn(self, pair: ExactPair, stage: Allowance) -> bool:
         new, factors = self.space.new_words(pair.words), self.space.factors_about(pair.words)
         if len(new) + stage.reopened > self.effort.new_words:
             return False
@@ -159,7 +159,7 @@ class ExactSearch:
         return True
 
     def _record(
-        self, pair: TokenisedPair, factors: list[Factor], before: list[Hypothesis], survivors: list[Hypothesis]
+        self, pair: ExactPair, factors: list[Factor], before: list[Hypothesis], survivors: list[Hypothesis]
     ) -> None:
         if self.tracer:
             parents = {each.name for each in survivors}
@@ -178,30 +178,28 @@ class Tracer:
 
     def __init__(self, write: Callable[[str], None], background: Background, names: CategoryNames) -> None:
         self.write, self.background, self.names = write, background, names
-        self._pair: TokenisedPair | None = None
+        self._pair: ExactPair | None = None
 
-    def say(self, pair: TokenisedPair, text: str) -> None:
+    def say(self, pair: ExactPair, text: str) -> None:
         """Write a line, under the heading of its pair."""
         if pair is not self._pair:
             self._pair, sentence = pair, " ".join(map(self.background.spelling, pair.words))
             self.write(f"{sentence}  =>  {LOGIC.write(pair.term)}")
         self.write(f"  {text}")
 
-    def deaths(self, inference: Inference, pair: TokenisedPair, dead: Sequence[Hypothesis]) -> None:
+    def deaths(self, inference: Inference, pair: ExactPair, dead: Sequence[Hypothesis]) -> None:
         for hypothesis in dead[:_SHOWN]:
             self.say(pair, f"{hypothesis.name or 'the hypothesis'} dies: {self._reason(inference, pair, hypothesis)}")
         self._more(pair, dead, "die")
 
-    def survivors(
-        self, inference: Inference, pair: TokenisedPair, kept: Sequence[Hypothesis], complicated: int
-    ) -> None:
+    def survivors(self, inference: Inference, pair: ExactPair, kept: Sequence[Hypothesis], complicated: int) -> None:
         for hypothesis in kept[:_SHOWN]:
             self.entries(inference, pair, hypothesis, hypothesis.senses)
         self._more(pair, kept, "survive")
         if complicated:
             self.say(pair, f"set aside as less simple: {complicated}")
 
-    def entries(self, inference: Inference, pair: TokenisedPair, hypothesis: Hypothesis, words: Iterable[str]) -> None:
+    def entries(self, inference: Inference, pair: ExactPair, hypothesis: Hypothesis, words: Iterable[str]) -> None:
         lines = [
             entry_line(Entry(self.background.spelling(word), self.names.of(category), term))
             for word in dict.fromkeys(words)
@@ -210,11 +208,11 @@ class Tracer:
         for number, line in enumerate(lines or ["derives it"]):
             self.say(pair, f"{'' if number else hypothesis.name or 'all':<5} {line}")
 
-    def _more(self, pair: TokenisedPair, hypotheses: Sequence[Hypothesis], fate: str) -> None:
+    def _more(self, pair: ExactPair, hypotheses: Sequence[Hypothesis], fate: str) -> None:
         if len(hypotheses) > _SHOWN:
             self.say(pair, f"and {len(hypotheses) - _SHOWN:,} more {fate}")
 
-    def _reason(self, inference: Inference, pair: TokenisedPair, hypothesis: Hypothesis) -> str:
+    def _reason(self, inference: Inference, pair: ExactPair, hypothesis: Hypothesis) -> str:
         leaves, meaning = inference.space.lookup(pair.words, hypothesis), LOGIC.write(pair.term)
         words = dict(zip(map(self.background.spelling, pair.words), leaves, strict=True))
         for word, senses in words.items():

@@ -28,12 +28,12 @@ class Sense(NamedTuple):
 Leaves = tuple[tuple[Sense, ...], ...]  # of each word of a sentence
 
 
-class TokenisedPair(NamedTuple):
+class ExactPair(NamedTuple):
     words: tuple[str, ...]
     term: Term
 
 
-def simplest_first(pair: TokenisedPair) -> tuple[int, tuple[str, ...], int]:
+def simplest_first(pair: ExactPair) -> tuple[int, tuple[str, ...], int]:
     return len(pair.words), pair.words, pair.term.digest
 
 
@@ -100,7 +100,7 @@ class Background:
         self._longest = max((phrase.count(" ") + 1 for phrase in senses), default=1)
         self._spellings: dict[str, str] = {}
 
-    def pair(self, example: Example) -> TokenisedPair:
+    def pair(self, example: Example) -> ExactPair:
         """The example, with each given phrase as one word."""
         tokens, words = self._tokeniser.tokens(example.sentence), []
         if not 0 < len(tokens) <= MAX_SENTENCE_WORDS:
@@ -113,7 +113,7 @@ class Background:
             typed = example.sentence[taken[0].start : taken[-1].end]
             self._spellings[word] = max(self._spellings.get(word, ""), typed)
             words.append(word)
-        return TokenisedPair(tuple(words), example.term)
+        return ExactPair(tuple(words), example.term)
 
     def spelling(self, word: str) -> str:
         """The word as the pairs write it."""

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from semgram.data.spelling import SymbolIndex
+from semgram.data.tokens import Words
 from semgram.kernels.compilation import Array, Numbering, hash_text
 from semgram.learning.statistical.buffers import ALIGNMENT, CHUNK
-from semgram.learning.statistical.mentions import Chunk, Words
+from semgram.learning.statistical.mentions import Chunk
 from semgram.learning.statistical.term_arrays import TermArrays
 from semgram.terms import Kind, Term
 

@@ -30,7 +30,7 @@ _PLAIN = 0.7  # the agreement of a reading that counts as such a change
 _MOST_OFFSET = 8.0
 _TOPIC_STEPS, _TOPIC_PENALTY, _MOST_TOPIC_WEIGHT = 150, 0.3, 10.0
 
-Examples = Mapping[TokenisedPair, list[Example]]  # the distinct pairs, each with its rows of the corpus
+RowsByPair = Mapping[TokenisedPair, list[Example]]  # the distinct pairs, each with its rows of the corpus
 _Accounts = Mapping[TokenisedPair, Account]
 
 
@@ -39,7 +39,7 @@ class TrainedLexicon:
     """A lexicon that has its entries and weights but no evidence yet, and how it reads its training pairs."""
 
     lexicon: Lexicon
-    examples: Examples
+    examples: RowsByPair
     accounts: Mapping[TokenisedPair, Account | None]  # of each pair's best reading
     language: str  # of number words
     unseen: Collection[TokenisedPair] = ()  # not learned from

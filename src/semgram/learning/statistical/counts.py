@@ -16,7 +16,7 @@ from semgram.kernels.compilation import Array
 from semgram.kernels.forest import NONE
 from semgram.learning.statistical.alignment import ChunkedPair
 from semgram.learning.statistical.em import EMResult
-from semgram.learning.statistical.mentions import Span
+from semgram.learning.statistical.mentions import TokenSpan
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.splitting import (
     CONTEXT,
@@ -79,7 +79,7 @@ class ViterbiCounts:
         self.by_constant.pop(None, None)
 
     def _count(
-        self, pair: ChunkedPair, chunk: int, constant: Term | None, fingerprint: int, phrase: Span | None
+        self, pair: ChunkedPair, chunk: int, constant: Term | None, fingerprint: int, phrase: TokenSpan | None
     ) -> None:
         start, end, token, fillers, family, is_copy = pair.chunks[chunk]
         self.anchored.update(pair.words[start:end])
@@ -97,7 +97,7 @@ class ViterbiCounts:
         self.by_constant[constant][fingerprint] += 1
 
 
-def _find_phrases(pairs: Sequence[ChunkedPair], numbers: list[int], splits: Array) -> dict[tuple[int, int], Span]:
+def _find_phrases(pairs: Sequence[ChunkedPair], numbers: list[int], splits: Array) -> dict[tuple[int, int], TokenSpan]:
     """The spans of the phrases among the best splits, by the numbers of their pairs and chunks.
 
     An entry takes in a skipped word that is nearly always beside it, as `many` takes in `how`.

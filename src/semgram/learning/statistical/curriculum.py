@@ -7,18 +7,18 @@ from functools import partial
 from itertools import compress, islice
 
 from semgram.data.corpus import Corpus, Example, Progress
-from semgram.data.tokens import Tokeniser
+from semgram.data.tokens import Tokeniser, Words
 from semgram.errors import LearningError
 from semgram.grammar.families import name_of
 from semgram.grammar.lexicon import SKIP_KNOWN, Checks, Lexicon
 from semgram.kernels.compilation import Array
 from semgram.learning.statistical.alignment import END, ChunkedPair
-from semgram.learning.statistical.audit import Examples, TrainedLexicon, account_of, unaudited
+from semgram.learning.statistical.audit import RowsByPair, TrainedLexicon, account_of, unaudited
 from semgram.learning.statistical.buffers import MAX_CHUNKS
 from semgram.learning.statistical.crf import train
 from semgram.learning.statistical.em import EMResult, run_em
 from semgram.learning.statistical.factoring import factor
-from semgram.learning.statistical.mentions import Chunk, Mentions, TokenisedPair, Words
+from semgram.learning.statistical.mentions import Chunk, Mentions, TokenisedPair
 from semgram.learning.statistical.shapes import infer_shapes
 from semgram.learning.statistical.sorts import Sorts
 from semgram.learning.statistical.term_arrays import as_arrays
@@ -53,7 +53,9 @@ def induce(corpus: Corpus, progress: Progress | None = None, jobs: int = 1) -> T
 class _Curriculum:
     """Holds what is known of the whole corpus, and the pairs that have been taken to learn from so far."""
 
-    def __init__(self, corpus: Corpus, examples: Examples, tokeniser: Tokeniser, progress: Progress, jobs: int) -> None:
+    def __init__(
+        self, corpus: Corpus, examples: RowsByPair, tokeniser: Tokeniser, progress: Progress, jobs: int
+    ) -> None:
         self.examples, self.notation, self.progress, self.jobs = examples, corpus.notation, progress, jobs
         self.pairs, self.names = list(examples), [name_of(row) for row in corpus.names]
         sample = self.pairs[:: len(self.pairs) // _SURVEYED + 1]

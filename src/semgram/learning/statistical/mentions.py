@@ -12,15 +12,14 @@ from typing import NamedTuple
 
 from semgram.data.numbers import choose_language, number_spans
 from semgram.data.spelling import type_of
-from semgram.data.tokens import Tokeniser, is_punctuation
+from semgram.data.tokens import Tokeniser, Words, is_punctuation
 from semgram.grammar.lexicon import NUMBER, TEXT, Name, OpenClass, Style
 from semgram.grammar.open_classes import case_of, characters_in, is_bracket
 from semgram.limits import MAX_SENTENCE_WORDS
 from semgram.terms import Kind, Term
 
-Words = tuple[str, ...]
-Slot = tuple[Term, int] | None  # a symbol and one of its argument positions; None at the root
-Span = tuple[int, int]
+SymbolSlot = tuple[Term, int] | None  # a symbol and one of its argument positions; None at the root
+TokenSpan = tuple[int, int]
 
 _COPIED = 0.5  # the share of a slot's values that must be in their sentences for the slot to be open
 _VALUES = 3  # a slot with fewer, such as on and off, is closed
@@ -60,14 +59,14 @@ class Mentions:
         self.open_classes: dict[str, OpenClass] = {}
         self.values: list[Name] = []  # the known things of open families, which keep their spelling however typed
         self.fixed: set[str] = set()  # the families among `open_classes` that take only their known things
-        self._fits: Counter[tuple[str, Slot]] = Counter()
-        self._leaves: dict[Term, list[tuple[Term, Slot]]] = {}
+        self._fits: Counter[tuple[str, SymbolSlot]] = Counter()
+        self._leaves: dict[Term, list[tuple[Term, SymbolSlot]]] = {}
         self._phrases: dict[Term, Words] = {}
         self._survey(pairs)
 
     def chunks(self, words: Words, term: Term) -> list[Chunk]:
         """The chunks of a sentence. Where mentions overlap, the longest wins."""
-        found: dict[Span, dict[Term, str]] = defaultdict(dict)
+        found: dict[TokenSpan, dict[Term, str]] = defaultdict(dict)
         for part, slot in self.parts(term):
             if part in self._names:
                 for phrase, families in self._names[part].items():
@@ -85,11 +84,11 @@ class Mentions:
                 chunks.append(Chunk(start, end, f"<{family}>", tuple(fillers), family, family in self.open_classes))
         return sorted(chunks + [Chunk(position, position + 1, words[position]) for position in free])
 
-    def parts(self, term: Term) -> list[tuple[Term, Slot]]:
+    def parts(self, term: Term) -> list[tuple[Term, SymbolSlot]]:
         """The subterms that are names, symbols or symbols with arguments, and the slots that they fill."""
         if term not in self._leaves:
             self._leaves[term] = found = []
-            stack: list[tuple[Term, Slot]] = [(term, None)]
+            stack: list[tuple[Term, SymbolSlot]] = [(term, None)]
             while stack:
                 part, slot = stack.pop()
                 head = part.head
@@ -102,12 +101,12 @@ class Mentions:
                     stack += [(child, slot) for child in part.children]
         return self._leaves[term]
 
-    def family(self, part: Term, slot: Slot) -> str:
+    def family(self, part: Term, slot: SymbolSlot) -> str:
         """The family of a name or of a value in an open slot; else empty."""
         family = self.family_of.get(part) or (self.open_classes and _open_family(part, slot))
         return family if family and (family in self.open_classes or part in self.family_of) else ""
 
-    def _copies(self, words: Words, value: Term) -> list[Span]:
+    def _copies(self, words: Words, value: Term) -> list[TokenSpan]:
         if value.kind is Kind.NUMBER:
             numbers = number_spans(words, self.language)
             return [(start, end) for start, end, found in numbers if Decimal(found.label) == Decimal(value.label)]
@@ -206,7 +205,7 @@ def _edge_marks(uses: list[tuple[str, str]], side: int) -> str:
     return "".join(sorted(mark for mark, count in kept.items() if count > left[mark] and not is_bracket(mark)))
 
 
-def _places(phrase: Words, words: Words) -> list[Span]:
+def _places(phrase: Words, words: Words) -> list[TokenSpan]:
     starts = range(len(words)) if phrase and phrase[0] in words else ()
     return [(start, start + len(phrase)) for start in starts if words[start : start + len(phrase)] == phrase]
 
@@ -215,7 +214,7 @@ def _stem(value: Term) -> str:
     return value.label.removesuffix(f":{kind}") if (kind := type_of(value)) else value.label
 
 
-def _open_family(part: Term, slot: Slot) -> str:
+def _open_family(part: Term, slot: SymbolSlot) -> str:
     """The family that a value has if it is copied: its type, or else its slot."""
     place = f"{slot[0].label.partition(':<')[0]}{slot[1] or ''}" if slot else "whole"
     match part.kind:

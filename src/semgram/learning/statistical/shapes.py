@@ -12,8 +12,8 @@ from semgram.grammar.shapes import (
     ENTITY,
     TRUTH,
     WHOLE,
+    KeyedRecord,
     Path,
-    Record,
     Shape,
     Shapes,
     function_of_entity,
@@ -36,7 +36,7 @@ def infer_shapes(terms: Sequence[Term]) -> Shapes:
     parts = {part for term in counts for part in term.subterms()}
     heads = frozenset(part.head.label for part in parts if part.arguments and _is_unordered(part.arguments[0]))
     has_roles = any(part.kind is Kind.ROLE for part in parts)
-    tags, by_path = _tags(counts) if has_roles else (), defaultdict[Path, list[Record]](list)
+    tags, by_path = _tags(counts) if has_roles else (), defaultdict[Path, list[KeyedRecord]](list)
     for term, count in counts.items():
         for record in records_in(term, tags, heads):
             by_path[record.path] += [record] * count
@@ -81,7 +81,7 @@ def _likelihood(count: int, total: int) -> float:
     return sum(n * math.log(n / total) for n in (count, total - count) if n)
 
 
-def _record_shapes(by_path: dict[Path, list[Record]]) -> dict[Path, Shape]:
+def _record_shapes(by_path: dict[Path, list[KeyedRecord]]) -> dict[Path, Shape]:
     having = {path: Counter(key for _, fields in records for key in dict(fields)) for path, records in by_path.items()}
     # By the path below a function: for each key, how often each function that has it does; and the keys that repeat.
     rates = defaultdict[Path, dict[str, list[float]]](lambda: defaultdict(list))
@@ -112,7 +112,7 @@ def _is_choice(value: Term) -> bool:
     return value.kind in (Kind.STRING, Kind.CONSTANT)
 
 
-def _excluded(records: list[Record], values: dict[str, set[str]]) -> set[tuple[str, str]]:
+def _excluded(records: list[KeyedRecord], values: dict[str, set[str]]) -> set[tuple[str, str]]:
     """A function that keeps to half of a key's values or fewer, and has shown each of them twice, takes no other."""
     own = defaultdict[str, Counter[str]](Counter)
     for _, fields in records:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from semgram.data.spelling import type_of
-from semgram.learning.statistical.mentions import Mentions, Slot
+from semgram.learning.statistical.mentions import Mentions, SymbolSlot
 from semgram.terms import RECORD, Kind, Term
 
 _OVERLAP = 0.15  # the Bhattacharyya coefficient above which two slots merge
@@ -17,13 +17,13 @@ _ENOUGH = 10  # a slot with fewer fillers only joins its nearest
 class Sorts:
     def __init__(self, terms: Sequence[Term], mentions: Mentions) -> None:
         self.mentions = mentions
-        fillers: dict[Slot, Counter[str]] = defaultdict(Counter)
+        fillers: dict[SymbolSlot, Counter[str]] = defaultdict(Counter)
         for term in terms:
             for part, slot in mentions.parts(term):
                 fillers[slot][self._filler(part, slot)] += 1
         self.required = _required_roles(terms)
         self.fillers = [fillers.pop(None, Counter())]  # by sort; 0 is for whole meanings that are like no argument
-        self.of_slot: dict[Slot, int] = {}
+        self.of_slot: dict[SymbolSlot, int] = {}
         for cluster in _clusters(fillers):
             self.of_slot |= dict.fromkeys(cluster, len(self.fillers))
             self.fillers.append(sum((fillers[slot] for slot in cluster), Counter()))
@@ -49,7 +49,7 @@ class Sorts:
             slot[0].label for slot, own in self.of_slot.items() if own == sort and slot and slot[0].kind is Kind.ROLE
         ]
 
-    def _filler(self, part: Term, slot: Slot) -> str:
+    def _filler(self, part: Term, slot: SymbolSlot) -> str:
         if family := self.mentions.family(part, slot):
             return f"<{family}>"
         return kind if (kind := type_of(part.head)).isalnum() else part.head.label
@@ -67,7 +67,7 @@ def _required_roles(terms: Sequence[Term]) -> list[Term]:
     return sorted((role for role in fixed if role.kind is Kind.ROLE), key=lambda role: role.label)
 
 
-def _clusters(fillers: dict[Slot, Counter[str]]) -> list[list[Slot]]:
+def _clusters(fillers: dict[SymbolSlot, Counter[str]]) -> list[list[SymbolSlot]]:
     """Single-link clusters of slots, the commonest first."""
     slots = sorted(fillers, key=lambda slot: -fillers[slot].total())
     sharing = defaultdict(list)

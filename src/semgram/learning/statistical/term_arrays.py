@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semgram.kernels.compilation import Array, record
-from semgram.learning.statistical.mentions import Slot
+from semgram.learning.statistical.mentions import SymbolSlot
 from semgram.learning.statistical.sorts import Sorts
 from semgram.terms import RECORD, Kind, Term, constant
 
@@ -79,7 +79,7 @@ def as_arrays(term: Term, sorts: Sorts) -> TermArrays | None:
             symbol_nodes.append(node)
             tops[argument] |= bit
         for position, child in enumerate(part.children if not is_symbol else () if part is symbol else part.arguments):
-            slot: Slot = symbol, position
+            slot: SymbolSlot = symbol, position
             inside = (sorts.of_slot.get(slot, 0), (bit, position)) if is_symbol else (sort, argument)
             below = visit(child, node, depth + (part.kind is Kind.LAMBDA), *inside)
             mask, free = mask | below[5], free | below[6]

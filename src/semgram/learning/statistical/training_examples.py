@@ -13,7 +13,7 @@ from semgram.kernels.forest import NONE
 from semgram.learning.statistical.alignment import ChunkedPair
 from semgram.learning.statistical.em import EMResult
 from semgram.learning.statistical.factoring import Factored
-from semgram.learning.statistical.mentions import Chunk, Span
+from semgram.learning.statistical.mentions import Chunk, TokenSpan
 from semgram.learning.statistical.splitting import MAX_ARGUMENTS
 from semgram.parsing.compiled_lexicon import CompiledLexicon
 from semgram.parsing.encoding import Encoded, Encoder
@@ -64,7 +64,7 @@ class ExampleBuilder:
         mentions = [(chunk.start, chunk.end, chunk.family) for chunk in pair.chunks if chunk.is_copy]
         tokens = self.lookup.vocabulary.tokeniser.tokens(pair.sentence)
         sentence = self.encoder.encode(self.lookup.sentence(pair.sentence, tokens, forgotten, mentions))
-        by_span = defaultdict[Span, list[tuple[int, Lexeme]]](list)
+        by_span = defaultdict[TokenSpan, list[tuple[int, Lexeme]]](list)
         for number, (start, end, longest) in enumerate(sentence.lexemes[["start", "end", "longest"]].tolist()):
             by_span[start, end] += [] if longest else [(number, sentence.origins[number])]
         # A phrase covers its main word and a neighbour.
