@@ -4,8 +4,9 @@ A language has made-up words and a random word order. Its sentences are built he
 """
 
 import random
-from collections.abc import Collection
-from itertools import product
+from collections.abc import Callable, Collection
+from functools import cache
+from itertools import combinations, product
 from typing import NamedTuple
 
 from semgram.notations import LOGIC
@@ -39,6 +40,7 @@ RICH = (*BASIC, "adverb", "attitude", "homonym", "negation")
 ORDERS = ("SVO", "SOV", "VOS", "OVS", "VSO", "OSV")  # in the last two, the subject splits the predicate
 _SUBJECT = "_"  # its place among a predicate's words
 _TAKE_OBJECT = LOGIC.read(r"\Q R x.Q(\y.R(y,x))")
+_RAISE = LOGIC.read(r"\x P.P(x)")
 _SWAP = LOGIC.read(r"\R x y.R(y,x)")
 
 
@@ -75,6 +77,46 @@ class Language:
             if shortest <= len((sentence := self._sentence(0.6 if shortest > 5 else 0.3)).words) <= longest:
                 found.append((" ".join(sentence.words), LOGIC.write(sentence.term)))
         return found
+
+    def readings(self, sentence: str) -> set[Term]:
+        """Every meaning of a sentence, in a language with no options beyond the rich ones."""
+
+        @cache
+        def word(name: str, words: tuple[str, ...]) -> set[Term]:
+            return {each.term for each in self.classes[name] if each.words == words}
+
+        def headed(name: str, order: str, words: tuple[str, ...], rest: Callable) -> set[Term]:
+            head, others = (words[:1], words[1:]) if self.head_first[order] else (words[-1:], words[:-1])
+            return {apply(function, argument) for function in word(name, head) for argument in rest(others)}
+
+        def noun(words: tuple[str, ...]) -> set[Term]:
+            return word("noun", words) | headed("adjective", "adjective", words, noun)
+
+        def quantifier(words: tuple[str, ...]) -> set[Term]:
+            raised = {apply(_RAISE, name) for name in word("name", words)}
+            return raised | headed("determiner", "determiner", words, noun)
+
+        @cache
+        def predicate(words: tuple[str, ...]) -> set[Term]:
+            found = word("verb", words) | headed("attitude", "transitive", words, clause)
+            found |= headed("adverb", "adverb", words, predicate) | headed("negation", "adverb", words, predicate)
+            step, inside = 1 if self.head_first["transitive"] else -1, (_SUBJECT,) * (self.order[1] == "S")
+            verb, rest = words[::step][:1], words[::step][1:]
+            objects = quantifier(rest[len(inside) :][::step]) if rest[: len(inside)] == inside else ()
+            return found | {apply(_TAKE_OBJECT, each, own) for each in objects for own in word("transitive", verb)}
+
+        @cache
+        def clause(words: tuple[str, ...]) -> set[Term]:
+            return {
+                apply(subject, term)
+                for start, end in combinations(range(len(words) + 1), 2)
+                for subject in quantifier(words[start:end])
+                for rest in (words[:start] + words[end:], (*words[:start], _SUBJECT, *words[end:]))
+                if _SUBJECT not in words and self._with_subject(rest, words[start:end]) == words
+                for term in predicate(rest)
+            }
+
+        return clause(tuple(sentence.split()))
 
     def _sentence(self, growth: float) -> Phrase:
         if self._option(growth / 2, "connective"):

@@ -15,7 +15,7 @@ from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.grammar.lexicon_file import read_lexicon
 from semgram.grammar.nltk_file import is_nltk, read_nltk
 from semgram.learning.exact.learner import PATIENCE, IncrementalLearner, Survivor
-from semgram.learning.pipeline import STATISTICAL, Options, learn_lexicon
+from semgram.learning.pipeline import Options, learn_lexicon
 from semgram.notations import LOGIC, choose_notation
 from semgram.parallel import parallel_map
 from semgram.parsing.parser import Parser
@@ -45,7 +45,7 @@ def learn(
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
-    learner: str = STATISTICAL,
+    learner: str | None = None,
     start_from: Grammar | FilePath | None = None,
     rules: str | None = None,
     trace: Callable[[str], None] | None = None,
@@ -74,7 +74,7 @@ def cross_validate(
     notation: str | None = None,
     unordered: Sequence[str] = (),
     columns: Columns = ANY_COLUMNS,
-    learner: str = STATISTICAL,
+    learner: str | None = None,
     min_confidence: float | None = None,
     jobs: int = 1,
     progress: Progress | None = None,

@@ -136,7 +136,7 @@ def test_a_learned_grammar_accepts_its_training_meanings_and_their_like(run, far
 
 
 def test_an_entry_added_to_a_learned_grammar_is_accepted_too(farm, grammar_of):
-    category = next(entry.category for entry in semgram.load(farm).lexicon.entries if entry.phrase == "ann")
+    category = next(entry.category for entry in semgram.load(farm).lexicon.entries if entry.phrase == "Ann")
     edited = grammar_of(farm.read_text().replace("\nend", f"\nher aunt => {category} {{eve}}\nend"))
     assert accepts(matcher_of(edited.export("lark"), "lark"), "feed(bob,eve)")
 

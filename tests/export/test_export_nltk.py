@@ -49,7 +49,7 @@ def test_nltk_gives_the_same_readings(grammar_of, text, sentence, count):
 
 def test_a_learned_grammar_is_exported_with_what_it_cannot_express(run, farm):
     exported = run("export", farm, "--to", "nltk")
-    assert term("feed(cleo,ann)") in nltk_readings(exported.stdout, "cleo feeds ann")
+    assert term("feed(cleo,ann)") in nltk_readings(exported.stdout, "Cleo feeds Ann")
     assert "NLTK has no weights" in exported.stderr
 
 

@@ -94,6 +94,6 @@ def test_a_newer_format_is_refused(farm):
 
 
 def test_an_added_entry_changes_what_parse_does(farm, grammar_of):
-    category = next(entry.category for entry in semgram.load(farm).lexicon.entries if entry.phrase == "ann")
+    category = next(entry.category for entry in semgram.load(farm).lexicon.entries if entry.phrase == "Ann")
     edited = grammar_of(farm.read_text().replace("\nend", f"\nher aunt => {category} {{eve}}\nend"))
     assert edited.parse("Bob feeds her aunt").meaning == "feed(bob,eve)"

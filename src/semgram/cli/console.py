@@ -45,13 +45,13 @@ def input_lines(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def print_answers(answers: Iterable[tuple[str, int, str]], unit: str) -> NoReturn:
-    """Print each output as it comes, and its message if its exit status is not 0. Exit with the highest."""
+    """Print each output as it comes, and its message if it has one. Exit with the highest status."""
     highest = 0
     for number, (text, status, message) in enumerate(answers, 1):
         emit(text)
-        if status:
+        if message:
             tell(f"{unit} {number}: {message}")
-            highest = max(highest, status)
+        highest = max(highest, status)
     sys.exit(highest)
 
 

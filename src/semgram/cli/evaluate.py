@@ -22,7 +22,6 @@ from semgram.cli.options import (
     worker_options,
 )
 from semgram.display.text import padded, percent, width
-from semgram.learning.pipeline import STATISTICAL
 
 
 @click.command("eval")
@@ -47,7 +46,7 @@ def evaluate(
     names: tuple[str, ...],
     notation: str | None,
     unordered: str,
-    learner: str,
+    learner: str | None,
     rules: str | None,
     **options: Any,
 ) -> None:
@@ -68,7 +67,7 @@ def evaluate(
             )
     elif len(files) < 2:
         raise click.UsageError("Give a grammar and pairs, or --folds and pairs.")
-    elif notation or unordered or learner != STATISTICAL:
+    elif notation or unordered or learner:
         raise click.UsageError("--notation, --unordered and --learner are for learning, so they need --folds.")
     else:
         evaluation = loaded(files[0], names, rules).evaluate(files[1:], **options)

@@ -12,7 +12,7 @@ import click
 
 from semgram import Columns, Grammar, cluster, load
 from semgram.grammar.lexicon import CALCULI
-from semgram.learning.pipeline import LEARNERS, STATISTICAL
+from semgram.learning.pipeline import LEARNERS
 from semgram.notations import NOTATIONS
 
 Command = Callable[..., None]
@@ -31,7 +31,7 @@ notation_option = click.option(
     "--notation", type=click.Choice(list(NOTATIONS)), help="How meanings are written.  [default: what reads them]"
 )
 learner_option = click.option(
-    "--learner", type=click.Choice(LEARNERS), default=STATISTICAL, help="exact is Tellier's, for clean data."
+    "--learner", type=click.Choice(LEARNERS), help="Use one search alone; exact is Tellier's, for clean data."
 )
 rules_option = click.option(
     "--rules", type=click.Choice(CALCULI), help="How phrases combine.  [default: the grammar's, or application]"

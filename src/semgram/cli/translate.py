@@ -58,7 +58,10 @@ def parse(
 def _parsed(parse: Callable[[str], Result], render: Callable[[Result], str], sentence: str) -> tuple[str, int, str]:
     """The output for a sentence, an exit status and a message. Workers send back no more than this."""
     result = parse(sentence)
-    return render(result), 0 if result else NO_ANSWER, f"no answer: {result.reason}"
+    if not result:
+        return render(result), NO_ANSWER, f"no answer: {result.reason}"
+    hides_rival = result.is_ambiguous and len(result.readings) == 1
+    return render(result), 0, "ambiguous: another reading is about as good; --best shows it" * hides_rival
 
 
 def _meanings(result: Result) -> str:
@@ -79,6 +82,7 @@ def _result_data(result: Result) -> dict[str, object]:
         "meaning": result.meaning,
         "confidence": round(result.confidence, 4),
         "readings": [_reading_data(reading) for reading in result.readings],
+        "ambiguous": result.is_ambiguous,
         "reason": result.reason or None,
         "refused": result.refused and _reading_data(result.refused),
         "unknown": result.unknown,
@@ -137,7 +141,7 @@ def _generated(grammar: Grammar, best: int, meaning: str) -> tuple[str, int, str
     except SemgramError as error:
         column = f"column {error.place.column}: " if error.place.column else ""
         return "", BAD_INPUT, f"error: {column}{error.cause} (reading the meaning as {grammar.lexicon.notation.name})"
-    return "\t".join(generation), 0 if generation else NO_ANSWER, f"no answer: {generation.reason}"
+    return ("\t".join(generation), 0, "") if generation else ("", NO_ANSWER, f"no answer: {generation.reason}")
 
 
 @click.command()

@@ -25,6 +25,7 @@ from semgram.export.flow import schema_of
 from semgram.export.nltk import as_nltk
 from semgram.export.notations import SYNTAXES
 from semgram.grammar.classes import Classes
+from semgram.grammar.expansion import expanded, with_basic_gaps
 from semgram.grammar.lexicon import Lexicon
 
 FORMATS = ("nltk", "lark", "gbnf")
@@ -33,6 +34,7 @@ FORMATS = ("nltk", "lark", "gbnf")
 def export(lexicon: Lexicon, to: str) -> str:
     if to not in FORMATS:
         raise SemgramError(f"there is no format {to!r}; choose from {', '.join(FORMATS)}")
+    lexicon = with_basic_gaps(expanded(lexicon))
     if to == "nltk":
         return as_nltk(lexicon)
     classes, notation = Classes(lexicon), lexicon.notation

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from semgram.grammar.categories import RIGHT, Category, Slash, final_result, slashes
+from semgram.grammar.expansion import expanded
 from semgram.grammar.families import factored_entries, frames_by_family, template_name
 from semgram.grammar.lexicon import (
     APPLICATION,
@@ -81,7 +82,7 @@ class LexicalIndex:
         self.lexicon, self.frames = lexicon, frames_by_family(lexicon)
         self.unary = [*map(_unary_item, lexicon.starts), *map(_unary_item, lexicon.rules)]
         self._listed: dict[tuple[object, ...], LexicalItem] = {}
-        for entry, constant, template in factored_entries(lexicon):
+        for entry, constant, template in factored_entries(expanded(lexicon)):
             fields = entry.category, template, constant, "" if constant else entry.phrase
             item = self._listed.setdefault(fields, LexicalItem(*fields))
             item.phrases[entry.phrase] = max(entry.weight, item.phrases.get(entry.phrase, entry.weight))

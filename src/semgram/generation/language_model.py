@@ -243,6 +243,8 @@ def _typed_form(item: LexicalItem, phrase: str, typed: Mapping[str, str]) -> str
     """A phrase as it is written inside a sentence. A name seen only at the start takes its symbol's capital."""
     if item.is_copied:
         return next(iter(item.phrases))
+    if phrase not in item.phrases:  # an entry may be listed with a capital
+        phrase = next((each for each in item.phrases if word_of(each) == phrase), phrase)
     label = item.filler.label if item.filler else ""
     if phrase not in typed and label.istitle() and label.casefold() == phrase:
         return label

@@ -1,6 +1,6 @@
 """Sampling: new pairs from random derivations.
 
-A learned lexicon puts in each slot the kinds of entry that training put there. It keeps the meanings that obey
+A statistical lexicon puts in each slot the kinds of entry that training put there. It keeps the meanings that obey
 selectional.py, and the sentences whose neighbouring words training showed. Any other lexicon takes whatever fits the
 slot's category. Every pair is one that the parser agrees with.
 """
@@ -60,7 +60,8 @@ class Sampler:
         self.parse, self.index, self.model = generator.parse, generator.index, generator.model
         self._random, lexicon = random.Random(seed), self.index.lexicon
         self._facts = SelectionalFacts(lexicon)
-        self._known = {event[1:] for event in lexicon.fitted.usage if event[0] == Counted.FACT}
+        self._is_loose = self.model.is_learned and not lexicon.fitted.is_strict
+        self._known = {event[1:] for event in lexicon.fitted.usage if self._is_loose and event[0] == Counted.FACT}
         self._kinds = [*self._listed_kinds(), *self._named_kinds()]
         self._options: dict[tuple[Category, str, int], tuple[list[_Option], list[float]]] = {}
         self._entries_left = 0
@@ -98,12 +99,12 @@ class Sampler:
         """With Gumbel noise on the scores, taking the best is drawing at random."""
         noisy = [
             (score - math.log(self._random.expovariate(1) + 1e-300), token)
-            for score, token in self.model.seen_joins(left, right)
+            for score, token in (self.model.seen_joins if self._is_loose else self.model.joins)(left, right)
         ]
         return sorted(noisy, reverse=True)
 
     def _derive(self, category: Category, parent: str, slot: int, depth: int) -> tuple[tuple[LexicalItem, ...], Term]:
-        key = (category, parent, slot) if self.model.is_learned else (category, "", depth)
+        key = (category, parent, slot) if self._is_loose else (category, "", depth)
         if key not in self._options:
             self._options[key] = self._weighted_options(*key)
         options, weights = self._options[key]
@@ -119,7 +120,7 @@ class Sampler:
     def _weighted_options(self, category: Category, parent: str, place: int) -> tuple[list[_Option], list[float]]:
         """`place` is the slot of a learned entry, or else the depth."""
         options = [_Option(kind, slots) for kind in self._kinds for slots in slots_for(kind.example.category, category)]
-        if self.model.is_learned:
+        if self._is_loose:
             counts = self.model.links.counts.get((parent, str(place)), {})
             options = [option for option in options if option.kind.example.tag in counts]
             return options, list(accumulate(counts[option.kind.example.tag] ** _FLATTENING for option in options))
@@ -128,7 +129,7 @@ class Sampler:
     def _listed_kinds(self) -> Iterator[_ItemClass]:
         groups = defaultdict[object, list[LexicalItem]](list)
         for item in (*self.index.unary, *self.index.listed):
-            groups[item.tag if self.model.is_learned else item.category].append(item)
+            groups[item.tag if self._is_loose else item.category].append(item)
         for items in groups.values():
             scores = list(map(self.model.score, items))
             weights = list(accumulate(math.exp(_FLATTENING * (score - max(scores))) for score in scores))

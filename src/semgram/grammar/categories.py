@@ -1,4 +1,7 @@
-"""Slash categories, result first as in NLTK: `X/Y` takes a Y on its right, and `X\\Y` takes one on its left."""
+"""Slash categories, result first as in NLTK: `X/Y` takes a Y on its right, and `X\\Y` takes one on its left.
+
+`X|Y` takes nothing. It is an X that lacks a Y somewhere inside it; see expansion.py.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ import regex
 
 from semgram.notations.base import LETTER, Scanner
 
-RIGHT, LEFT = "/", "\\"
+RIGHT, LEFT, GAP = "/", "\\", "|"
 
 _TOKEN = regex.compile(rf"{LETTER}+(?:\[(?:{LETTER}|,)*\])?|[/\\][.,_]?[.,]?|\S")
 
@@ -33,7 +36,7 @@ Category = str | Slash
 def slashes(category: Category) -> list[Slash]:
     """The category and each of its results that still takes an argument, in the order of application."""
     found = []
-    while isinstance(category, Slash):
+    while isinstance(category, Slash) and category.direction != GAP:
         found.append(category)
         category = category.result
     return found
@@ -57,7 +60,7 @@ def _category(scanner: Scanner) -> Category:
     """category := operand (SLASH operand)*"""
     depth = scanner.depth
     category = _operand(scanner)
-    while scanner.token[:1] in (RIGHT, LEFT):
+    while scanner.token[:1] in (RIGHT, LEFT, GAP):
         scanner.descend()
         category = Slash(category, scanner.take(), _operand(scanner))
     scanner.depth = depth

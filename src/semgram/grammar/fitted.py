@@ -33,6 +33,8 @@ class Evidence:
     off_topic: Table = field(default_factory=dict)  # the weights that tell sentences to refuse from the pairs' own
     skipped_share: float = 0.5  # of the training words; the more are skipped, the less an entry says
     offset: float = 0.0  # added to the log-odds of each confidence
+    is_strict: bool = False  # the lexicon derives its pairs word for word, so its only doubt is between readings
+    rival_rate: float = 0.0  # in such a lexicon's pairs, how often a sentence's other readings are right too
 
     @property
     def knows_functions(self) -> bool:
@@ -170,3 +172,7 @@ class Fitted:
     evidence: Evidence | None = None  # a lexicon that has it keeps the rules of docs/refusal.md
     usage: dict[tuple[str, ...], int] = field(default_factory=dict)  # the counts of the language model
     meanings: list[Term] = field(default_factory=list)  # examples of all that an exported grammar must accept
+
+    @property
+    def is_strict(self) -> bool:
+        return bool(self.evidence and self.evidence.is_strict)

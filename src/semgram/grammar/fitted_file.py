@@ -49,7 +49,7 @@ _PATTERNS = {
         "usage": r"(?P<json>\[\[.*\]\])",
     }.items()
 }
-_CALIBRATION = {"offset": Evidence.offset, "skipped_share": Evidence.skipped_share}
+_CALIBRATION = {name: getattr(Evidence, name) for name in ("offset", "skipped_share", "is_strict", "rival_rate")}
 
 # Format 1 wrote these as weights, although no derivation's score has them.
 _FORMAT_1_NOTES = ("rare", "vague", "wrapper", "follows", "expected", "implies")
@@ -62,7 +62,8 @@ def fitted_lines(fitted: Fitted) -> Iterator[str]:
     yield from ("", "# The rest was fitted to the training pairs, and is not for editing", f"fitted {VERSION}")
     yield from (f"meaning {{{LOGIC.write(term)}}}" for term in fitted.meanings)
     if evidence := fitted.evidence:
-        yield f"confidence {json_text({name: getattr(evidence, name) for name in _CALIBRATION})}"
+        calibration = {name: getattr(evidence, name) for name in _CALIBRATION}
+        yield f"confidence {json_text({name: own for name, own in calibration.items() if own != _CALIBRATION[name]})}"
         for name in TABLES:
             yield from (
                 f"evidence {name} {quote(key)} {json_text(row)}" for key, row in getattr(evidence, name).items()

@@ -32,12 +32,12 @@ _Statement = TypeVar("_Statement", bound=tuple[object, ...])  # with its weight 
 _SAMPLES_PER_ENTRY, _MAX_SAMPLES, _LONGEST_SAMPLE = 4, 1000, 12
 
 
-def checked_seed(seed: Lexicon, corpus: Corpus) -> Lexicon:
+def checked_seed(seed: Lexicon) -> Lexicon:
     if not all(is_plain(entry.category) for entry in seed.entries):
         raise SemgramError(
             "only the exact learner starts from a lexicon with features, var or rules beyond application"
         )
-    return replace(seed, notation=corpus.notation)
+    return seed
 
 
 def with_samples(corpus: Corpus, seed: Lexicon) -> Corpus:

@@ -5,8 +5,8 @@ the new word's meaning is the only unknown; the matcher solves it for the pair's
 of the stand-in that suits it best, and so has that class's other frames too.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
@@ -21,13 +21,13 @@ from semgram.grammar.categories import Category
 from semgram.grammar.fitted import Ranker
 from semgram.grammar.lexicon import FILLER, Entry, Lexicon, Name
 from semgram.learning.exact import learn_exactly
+from semgram.learning.refinement.paradigms import shared_functions
 from semgram.limits import MAX_TEACHING_STEPS
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.parser import Parser
 from semgram.parsing.result import derivation_with_start
 from semgram.terms import Term, apply, fill
 from semgram.terms.matching import Matcher, unknown
-from semgram.terms.parts import symbols_in
 
 _Offsets = tuple[int, int]
 
@@ -188,7 +188,8 @@ def _with_proposal(lexicon: Lexicon, phrase: str, proposal: _Proposal, bonus: fl
             lexicon = lexicon.with_fitted(ranker=_inherited(lexicon.fitted.ranker, exemplar.filler, constant))
         return replace(lexicon, entries=[*lexicon.entries, entry], families=families)
     if not lexicon.fitted.ranker:
-        others = list(_shared_frames(lexicon.entries, entry))
+        shared = shared_functions(lexicon.entries, entry.category)
+        others = [entry._replace(category=category, term=apply(function, entry.term)) for category, function in shared]
     else:  # a synonym of a word that is in no family has that word's other entries
         same = [each for each in lexicon.entries if each.phrase in exemplar.phrases and proposal.term is exemplar.term]
         others = [each._replace(phrase=phrase) for each in same if each[1:3] != entry[1:3]]
@@ -200,19 +201,3 @@ def _inherited(ranker: Ranker, old: Term, new: Term) -> Ranker:
     rows = {key: row | {new.label: row[old.label]} if old.label in row else row for key, row in ranker.weights.items()}
     own = {(feature, new.label): row for (feature, atom), row in rows.items() if atom == old.label}
     return replace(ranker, weights=own | rows)
-
-
-def _shared_frames(entries: Sequence[Entry], new: Entry) -> Iterator[Entry]:
-    """Where a lexicon lists no frames, they are the ways in which most words of a category make their other entries."""
-    classmates = {entry.phrase: entry.term for entry in entries if entry.category == new.category}
-    classmates = dict(islice(classmates.items(), _CLASSMATES))
-    frames = Counter[tuple[Category, Term]]()
-    for entry in entries:
-        term = classmates.get(entry.phrase)
-        if term and entry.category != new.category and symbols_in(term):
-            with suppress(LimitError):
-                functions = Matcher(MAX_TEACHING_STEPS).functions_for(entry.term, [term])
-                frames.update((entry.category, function) for function in islice(functions, 1))
-    for (category, function), count in frames.items():
-        if 2 * count > len(classmates):
-            yield new._replace(category=category, term=apply(function, new.term))

@@ -278,3 +278,10 @@ def _is_applied(term: Term, index: int) -> bool:
     if term.kind is Kind.APPLICATION and term.head is variable(index):
         return True
     return any(_is_applied(child, index + (term.kind is Kind.LAMBDA)) for child in term.children)
+
+
+def free_variables(term: Term) -> list[str]:
+    """The constants that NLTK would read as variables of individuals: a small letter, with any digits after it."""
+    return [
+        each.label for each in term.symbols() if each.kind is Kind.CONSTANT and re.fullmatch(r"[a-z]\d*", each.label)
+    ]

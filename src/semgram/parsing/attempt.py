@@ -91,6 +91,8 @@ class Attempt:
         assert best
         # The chart sums the derivations of its best meaning only. Another's are taken to be in proportion.
         of_best = self.forest.agreement if self.lexicon.fitted.evidence else 1.0
+        if self.lexicon.fitted.is_strict:  # where two readings often have the same symbols, as two scopes do
+            of_best = math.exp(best.score - self.forest.log_total(1))
         agreement = of_best * math.exp(min(derivation.score - best.score, 0.0))
         if derivation is not best and shapes.fault(best.term):  # which is then no rival
             agreement /= max(1 - of_best, agreement * (1 + _UNSEEN_RIVALS), 1e-9)

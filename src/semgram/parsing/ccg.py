@@ -81,7 +81,12 @@ def _combinations(left: Category, right: Category, composes: bool) -> list[tuple
             continue
         if (values := accept(function.argument, other)) is not None:
             found.append((substitute(function.result, values), ARROWS[direction], APPLY[direction], 0.0))
-        if composes and isinstance(other, Slash) and (values := accept(function.argument, other.result)) is not None:
+        if (
+            composes
+            and isinstance(other, Slash)
+            and slashes(other)
+            and (values := accept(function.argument, other.result)) is not None
+        ):
             marks, crosses = function.direction + other.direction, side(other) != direction
             if NO_COMPOSITION not in marks and not (crosses and NO_CROSSING in marks):
                 result = other._replace(result=substitute(function.result, values))

@@ -175,9 +175,7 @@ def _score_items(model: Model, tokens: Array, lexemes: Array, margin: float, sta
         for row in range(lexeme.first_row, lexeme.end_row):
             if lexeme.hidden and (lexeme.hidden >> (row - lexeme.first_row)) & 1:
                 continue
-            score = (
-                shared + model.rows[row].weight + own_score(model.weights, tokens, lexeme, row, model.rows[row], 0.0)
-            )
+            score = shared + model.rows[row].weight + own_score(model.weights, tokens, lexeme, model.rows[row], 0.0)
             for atom in model.rows[row].atoms:
                 if atom:
                     key = mix(place, atom)
@@ -237,7 +235,7 @@ def _reach_state(work: Workspace, categories: Array, state: Record, score: float
 @inner
 def _state_hash(node: Record) -> int:
     """A hash of all that the features of a link can see of a node."""
-    key = mix(mix(node.starts_skipped, (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
+    key = mix(mix(mix(0, node.starts_skipped), (node.slot << 32) | node.filler), (node.head << 32) | node.head_class)
     return mix(mix(key, node.template), node.members)
 
 
@@ -341,7 +339,7 @@ def add_gradient(model: Model, tokens: Array, sign: float, work: Workspace, scra
         if edge.item != NONE:
             lexeme, row = scratch.lexemes[scratch.items[edge.item].lexeme], scratch.items[edge.item].row
             lexeme_score(weights, tokens, lexeme, step)
-            own_score(weights, tokens, lexeme, row, model.rows[row], step)
+            own_score(weights, tokens, lexeme, model.rows[row], step)
             for atom in model.rows[row].atoms:
                 context_score(weights, tokens, lexeme, atom, step)
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from semgram.data.spelling import type_of
 from semgram.errors import LimitError
-from semgram.grammar.categories import LEFT, RIGHT, Category, slashes
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, slashes
 from semgram.grammar.families import template_name
 from semgram.grammar.fitted import FEATURE_NAMES, FEATURE_NUMBERS, POSITION_BITS, FeatureWeights, Ranker
 from semgram.grammar.lexicon import (
@@ -39,9 +39,15 @@ class CompiledLexicon:
             Numbering[str]({"": 0}),
             cache(self._template),
         )
+        own = {row.statement: number for number, row in enumerate(lookup.rows, 1)}
         self._rows = [
-            (statement.weight, self.category_numbers[category], *fields_of(category, template))
-            for statement, category, template in lookup.rows
+            (
+                row.statement.weight,
+                own.get(lookup.origin(row.statement), 0),
+                self.category_numbers[row.category],
+                *fields_of(*row[1:]),
+            )
+            for row in lookup.rows
         ]
         self.categories = self._category_table()
         named = dict.fromkeys(f"<{name.family}>" for name in lexicon.names)
@@ -131,9 +137,10 @@ class CompiledLexicon:
     def _category_table(self) -> Array:
         table, categories = [], list(self.category_numbers)
         for category in categories:  # it grows as parts are numbered
-            if isinstance(category, str):
+            if not slashes(category):
                 table.append((0, 0, BASIC))
                 continue
+            assert isinstance(category, Slash)
             for part in (category.result, category.argument):
                 if self.category_numbers[part] == len(categories):
                     categories.append(part)

@@ -55,6 +55,8 @@ COEFFICIENTS = Signs(
 
 
 def confidence_in(account: Account, lexicon: Lexicon, evidence: Evidence) -> float:
+    if evidence.is_strict:
+        return _SUREST * (account.lead + (1 - account.lead) * evidence.rival_rate)
     odds = sum(map(float.__mul__, map(float, COEFFICIENTS), signs_of(account, lexicon, evidence)))
     return logistic(odds + evidence.offset)
 

@@ -154,9 +154,9 @@ def length_score(weights: Weights, lexeme: Record, length: int, step: float) -> 
 
 
 @inner
-def own_score(weights: Weights, tokens: Array, lexeme: Record, number: int, row: Record, step: float) -> float:
+def own_score(weights: Weights, tokens: Array, lexeme: Record, row: Record, step: float) -> float:
     """A row's own weight, which learning moves to the entry or frame at the end, and how it suits its filler."""
-    score = _feature(weights, Feature.OWN, 0, 1, number + 1, step)
+    score = _feature(weights, Feature.OWN, 0, 1, row.own, step)
     if lexeme.filler:
         score += _feature(weights, Feature.BIAS, 1, lexeme.filler, row.template, step)
         score += _feature(weights, Feature.KEY_SHAPE, 0, lexeme.filler, row.atoms[1], step)

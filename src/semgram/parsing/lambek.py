@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
 
-from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result
+from semgram.grammar.categories import LEFT, RIGHT, Category, Slash, final_result, slashes
 from semgram.grammar.lexicon import IDENTITY
 from semgram.grammar.unification import ANY, accept, bare, parts, side, substitute
 from semgram.limits import Budget
@@ -44,7 +44,7 @@ class Prover:
             return []
         applied = self._applied(row, bare(final_result(goal)))
         found = [phrase for category, phrases in applied if accept(goal, category) is not None for phrase in phrases]
-        if isinstance(goal, Slash):
+        if isinstance(goal, Slash) and slashes(goal):
             wider = (*row, goal.argument) if side(goal) == RIGHT else (goal.argument, *row)
             name, term, cell = side(goal) + INTRODUCTION, _discharge(_shape(wider), side(goal)), Cell()
             for body in self.prove(wider, goal.result):

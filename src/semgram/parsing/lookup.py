@@ -8,15 +8,16 @@ a lexeme is a constant and a range of rows: its own entries, or the frames of it
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from semgram.data.tokens import Token, Words
 from semgram.grammar.categories import RIGHT, Category, Slash
+from semgram.grammar.expansion import variants
 from semgram.grammar.families import factored_entries, frames_by_family
 from semgram.grammar.fitted import Ranker
-from semgram.grammar.lexicon import FILLER, MAX_FRAMES, NUMBER, TEXT, WORD, Lexicon, Name, OpenClass, Statement
+from semgram.grammar.lexicon import FILLER, MAX_FRAMES, NUMBER, TEXT, WORD, Entry, Lexicon, Name, OpenClass, Statement
 from semgram.grammar.open_classes import filler_of, fits_pattern, has_pattern, with_marks
 from semgram.parsing.derivation import LEAF, Derivation, Instance
 from semgram.parsing.result import Span
@@ -93,7 +94,7 @@ class Lookup:
     """Its rows are the starts, then the rules, the frames of each family, and the entries of each lexeme."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+        self.lexicon, self.variants = lexicon, variants(lexicon)
         self.rows = [
             TemplateRow(start, Slash(GOAL_CATEGORY, RIGHT, start.category), start.term) for start in lexicon.starts
         ]
@@ -135,6 +136,12 @@ class Lookup:
                 groups.append((start, end, self._copies[family]))
         return Sentence(text, tokens, groups, forgotten)
 
+    def origin(self, statement: Statement) -> Statement:
+        """The lexicon's own statement that this one is, or was made from."""
+        while isinstance(statement, Entry) and statement in self.variants:
+            statement = self.variants[statement].entry
+        return statement
+
     def _add(self, rows: list[TemplateRow]) -> range:
         self.rows += rows
         return range(len(self.rows) - len(rows), len(self.rows))
@@ -145,7 +152,8 @@ class Lookup:
             defaultdict[tuple[str, Term | None], list[TemplateRow]](list),
             defaultdict[str, list[Lexeme]](list),
         )
-        for entry, constant, template in factored_entries(self.lexicon):
+        entries = [*self.lexicon.entries, *self.variants]
+        for entry, constant, template in factored_entries(replace(self.lexicon, entries=entries)):
             grouped[entry.phrase, constant].append(TemplateRow(entry, entry.category, template))
         bits = {
             (family, *self.rows[row][1:]): 1 << at for family, own in self._frames.items() for at, row in enumerate(own)

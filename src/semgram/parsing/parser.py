@@ -17,6 +17,7 @@ from semgram.parsing.symbolic import SymbolicBackEnd, needs_symbolic
 from semgram.terms import Term
 
 _NEAR_WORDS = 3
+_CLOSE = 0.5  # a rival with this share of the best reading's weight makes a sentence ambiguous
 
 
 class Parser:
@@ -34,13 +35,16 @@ class Parser:
             first = next(verdicts, None)
             if not first or not (min_confidence == 0 or first.is_answer(least)):
                 return self._refusal(attempt, first)
-            others = [each for each in islice(verdicts, best - 1) if min_confidence == 0 or not each.objections]
+            share = first.account.lead if self.lexicon.fitted.evidence else first.confidence
+            rivals = list(islice(verdicts, max(best - 1, share <= 1 / (1 + _CLOSE))))
         except LimitError as error:
             return Parse(text, reason=str(error))
         except RecursionError:
             return Parse(text, reason="the derivation nests too deeply")
+        others = [each for each in rivals[: best - 1] if min_confidence == 0 or not each.objections]
         readings = tuple([_reading(attempt, verdict) for verdict in (first, *others)])
-        return Parse(text, readings, unknown=self._unknown(attempt, readings[0]))
+        is_ambiguous = any(not each.objections and each.merit >= first.merit + math.log(_CLOSE) for each in rivals)
+        return Parse(text, readings, unknown=self._unknown(attempt, readings[0]), is_ambiguous=is_ambiguous)
 
     def verdict(self, text: str, meaning: Term | None = None) -> Verdict | None:
         """On the best reading, however doubtful; or on the best that has `meaning`."""

@@ -17,6 +17,7 @@ OWN_MEMBER = 1  # among a row's members, its filler
 CATEGORY = record(result="i4", argument="i4", direction="i4")
 ROW = record(
     weight="f8",
+    own="i4",  # the atom of its weight in learning, which a variant shares with the entry that it was made from
     category="i4",
     slot="i4",
     template="i4",

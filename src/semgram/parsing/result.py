@@ -56,6 +56,7 @@ class Parse:
     refused: Reading | None = None  # the best guess, where the parser would not stand behind it
     unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # words, with the known ones they resemble
     _find_pieces: Callable[[], Pieces] = field(default=tuple, repr=False, compare=False)
+    is_ambiguous: bool = False  # another reading weighs at least half as much as the best
 
     @cached_property
     def pieces(self) -> Pieces:

@@ -61,5 +61,5 @@ CORPORA = {"senses": senses, "logic": logic, "records": records, "contexts": con
 def before_training(corpus):
     """What the training of weights is given: the pairs, the result of EM, and the factored lexicon."""
     with patch.object(curriculum, "train", wraps=curriculum.train) as spy:
-        semgram.learn(list(CORPORA[corpus]()))
+        semgram.learn(list(CORPORA[corpus]()), learner="statistical")
     return spy.call_args.args[:3]

@@ -73,7 +73,7 @@ def test_steps_raise_the_likelihood(corpus):
 def test_training_makes_the_right_meanings_likelier(monkeypatch):
     def loss():
         pairs = list(CORPORA["senses"]())
-        parser = Parser(semgram.learn(pairs).lexicon)
+        parser = Parser(semgram.learn(pairs, learner="statistical").lexicon)
         return -sum(math.log(parser.verdict(sentence).account.agreement) for sentence, _ in pairs)
 
     trained = loss()

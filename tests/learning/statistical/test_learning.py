@@ -6,7 +6,6 @@ import random
 import pytest
 from helpers import EXAMPLES, run_apart, term
 from languages import BASIC, Language
-from recovery import recover
 
 import semgram
 
@@ -17,10 +16,10 @@ def best_entries(grammar):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("order", ["SVO", "SOV", "VOS", "OVS"])
-def test_each_word_gets_its_own_meaning_in_any_word_order(order):
-    words, sentences = recover(Language(0, 30, BASIC, order))
-    assert all(words)
-    assert sum(sentences) > 0.7 * len(sentences)
+def test_long_sentences_are_mostly_right_in_any_word_order(order):
+    language = Language(0, 30, BASIC, order)
+    grammar = semgram.learn(language.pairs(600, longest=7), learner="statistical")
+    assert grammar.evaluate(language.pairs(200, 8, 10), min_confidence=0).exact_match > 0.7
 
 
 def test_words_that_repeat_their_arguments_generalise_to_longer_sequences():
@@ -28,7 +27,10 @@ def test_words_that_repeat_their_arguments_generalise_to_longer_sequences():
     steps = [(f"{word} {times}".strip(), [move] * count) for word, move in moves.items() for times, count in REPEATS]
     pairs = [(f"{first} then {second}", one + other) for first, one in steps for second, other in steps]
     seen = [(sentence, " ".join(meaning)) for sentence, meaning in steps + pairs if len(meaning) <= 4]
-    assert semgram.learn(seen).parse("spin triple then hop double then duck triple").meaning == "S S S H H D D D"
+    assert (
+        semgram.learn(seen, learner="statistical").parse("spin triple then hop double then duck triple").meaning
+        == "S S S H H D D D"
+    )
 
 
 REPEATS = [("", 1), ("double", 2), ("triple", 3)]
@@ -46,14 +48,14 @@ def zoo():
 
 
 def test_a_phrase_is_an_entry_and_articles_carry_nothing():
-    entries = best_entries(semgram.learn(list(zoo())))
+    entries = best_entries(semgram.learn(list(zoo()), learner="statistical"))
     assert [symbol.label for symbol in entries["how many"].term.symbols()] == ["count"]
     assert [symbol.label for symbol in entries["near"].term.symbols()] == ["near"]
     assert "the" not in entries
 
 
 def test_meaning_that_no_word_expresses_is_a_rule():
-    grammar = semgram.learn(list(zoo()))
+    grammar = semgram.learn(list(zoo()), learner="statistical")
     assert term(r"\P Q x.(P(x) & Q(x))") in [rule.term for rule in grammar.lexicon.rules]
     assert grammar.parse("how many bees are near the yard").term is term(r"count(\x.(bee(x) & near(x,yard)))")
 
@@ -75,7 +77,7 @@ def test_a_few_wrong_labels_are_listed_and_do_no_harm():
     noisy = list(pairs)
     for row, other in zip(wrong, wrong[1:] + wrong[:1], strict=True):
         noisy[row] = pairs[row][0], pairs[other][1]
-    grammar = semgram.learn(noisy)
+    grammar = semgram.learn(noisy, learner="statistical")
     listed = {example.place.line - 1 for example in grammar.report.unexplained}
     assert len(listed & set(wrong)) >= 0.75 * len(wrong)
     assert len(listed - set(wrong)) <= len(wrong)
@@ -85,7 +87,9 @@ def test_a_few_wrong_labels_are_listed_and_do_no_harm():
 @pytest.mark.slow
 def test_a_large_corpus_is_learned_from_the_pairs_that_it_needs():
     language, stages = Language(0, 60, BASIC, "SVO"), []
-    grammar = semgram.learn(language.pairs(4000, 3, 7), progress=lambda stage, share: stages.append(share))
+    grammar = semgram.learn(
+        language.pairs(4000, 3, 7), learner="statistical", progress=lambda stage, share: stages.append(share)
+    )
     assert grammar.evaluate(language.pairs(200, 3, 7)).exact_match > 0.98
     assert stages == sorted(stages)
     assert 0 <= stages[0] < stages[-1] <= 1

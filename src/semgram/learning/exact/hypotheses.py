@@ -55,7 +55,8 @@ Factor = tuple[Hypothesis, ...]  # alternatives, of which one holds
 class HypothesisSpace:
     """The settled senses and bindings, and the factors that are still open."""
 
-    def __init__(self, given: Mapping[str, tuple[Sense, ...]]) -> None:
+    def __init__(self, given: Mapping[str, tuple[Sense, ...]], keeps_odd: bool = True) -> None:
+        self._keeps_odd = keeps_odd  # alternatives that make phrases such as "John sees", beside those that do not
         self.senses, self.bindings = dict(given), dict(Hypothesis().bindings)  # settled
         self._categories = Counter(sense.category for sense in chain(*given.values()))  # of the settled senses
         self._factors: dict[str, Factor] = {}  # by subject
@@ -118,11 +119,11 @@ class HypothesisSpace:
         return reduce(or_, [min(factor, key=self.rank) for factor in self.factors], Hypothesis())
 
     def rank(self, hypothesis: Hypothesis) -> tuple[int, ...]:
-        """The order of preference. Of equals, words mean what they spell and have the categories of other words."""
+        """The order of preference. Words mean what they spell; of equals, they have the categories of other words."""
         senses = [(word, sense) for word in sorted(hypothesis.senses) for sense in hypothesis.senses[word]]
         phrases = [slash for _, sense in senses for slash in reversed(slashes(sense.category))]
         spelled = sum(spells(word, sense.term) for word, sense in senses)
-        merits = self._oddness(hypothesis), hypothesis.cost, len(hypothesis.bindings), -spelled, self._novelty(phrases)
+        merits = self._oddness(hypothesis), -spelled, hypothesis.cost, len(hypothesis.bindings), self._novelty(phrases)
         peers = sum(self.class_size(resolve(sense.category, self.bindings)) for _, sense in senses)
         return *merits, -peers, *(slash.direction == RIGHT for slash in phrases)
 
@@ -144,7 +145,8 @@ class HypothesisSpace:
         limits = {
             odd: min(cost for other, cost in merits if other <= odd) + slack for odd in {odd for odd, _ in merits}
         }
-        return [each for each, (odd, cost) in zip(hypotheses, merits, strict=True) if cost <= limits[odd]]
+        limits = limits if self._keeps_odd else {min(limits): limits[min(limits)]}
+        return [each for each, (odd, cost) in zip(hypotheses, merits, strict=True) if cost <= limits.get(odd, -1)]
 
     def undetermined(self) -> list[str]:
         """The words that have other senses under other alternatives."""

@@ -5,6 +5,7 @@ Matching has many higher-order solutions, most of them contrived and costly to l
 their load, which is how much they pass to unknown words, and the search stops a little above the first that works.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
@@ -14,7 +15,6 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from semgram.errors import LimitError
-from semgram.grammar.categories import Category
 from semgram.grammar.types import Typing
 from semgram.grammar.unification import VARIABLE_MARK, resolve
 from semgram.learning.exact.hypotheses import SLACK, Hypothesis, HypothesisSpace, alternatives
@@ -151,6 +151,7 @@ class MeaningBounds(NamedTuple):
     constant: bool = False  # only those that have their footprint in nearly every pair with the word
     exclusive: bool = True  # none with a symbol that another word of the sentence plainly stands for
     is_light: bool = True  # none that takes a function of functions, unless the word is higher-order already
+    arguments: int = 3  # the most that a new sense takes from the sentence
 
 
 class Extension(NamedTuple):
@@ -162,9 +163,10 @@ class Extension(NamedTuple):
 class Inference:
     """Tests and extends hypotheses, with what all the pairs so far show about each word and about types."""
 
-    def __init__(self, space: HypothesisSpace, goal: Category, calculus: str, max_steps: int) -> None:
-        self.space, self.goal, self.calculus = space, goal, calculus
+    def __init__(self, space: HypothesisSpace, calculus: str, max_steps: int) -> None:
+        self.space, self.calculus = space, calculus
         self.max_steps, self.steps = max_steps, 0  # for one attempt at one pair, and spent in all
+        self.last_step = math.inf
         self._seen, self._footprints = Counter[str](), defaultdict[str, Counter[Hashable]](Counter)  # by word
         self._shared: dict[str, set[Hashable]] = {}
         self._arities: dict[Term, set[int]] = defaultdict(set)
@@ -176,7 +178,7 @@ class Inference:
     def observe(self, pair: ExactPair) -> None:
         """Note what a pair tells about its words, even before it can be analysed."""
         found = footprint(pair.term)
-        self._is_typed = self._is_typed and self._typing.infer(self.goal, pair.term)
+        self._is_typed = self._is_typed and self._typing.infer(pair.start.category, pair.term)
         for word in dict.fromkeys(pair.words):
             self._seen[word] += 1
             self._footprints[word].update(found)
@@ -198,10 +200,10 @@ class Inference:
             self._shared[word] = {mark for mark, seen in self._footprints[word].items() if seen >= least}
         return self._shared[word]
 
-    def readings(self, leaves: Leaves, meaning: Term | None = None, binds: bool = True) -> list[Term]:
-        """The translations of a sentence whose words are all known; with `meaning`, only likely ones."""
-        with suppress(LimitError), self._analyser(binds=binds) as analyser:
-            return [tree.term for tree in analyser.trees(leaves, meaning)]
+    def readings(self, leaves: Leaves, pair: ExactPair, binds: bool = True, is_guided: bool = True) -> list[Term]:
+        """The translations of a sentence whose words are all known. If guided, only those like the pair's meaning."""
+        with suppress(LimitError), self._analyser(pair, binds) as analyser:
+            return [tree.term for tree in analyser.trees(leaves, pair.term if is_guided else None)]
         return []
 
     def explains(self, hypothesis: Hypothesis, pair: ExactPair) -> bool:
@@ -213,7 +215,7 @@ class Inference:
             if all(decided.isdisjoint(each.subjects()) for each in factor)
         ]
         return any(
-            pair.term in self.readings(self.space.lookup(pair.words, other | hypothesis), pair.term)
+            pair.term in self.readings(self.space.lookup(pair.words, other | hypothesis), pair)
             for other in alternatives(factors)
         )
 
@@ -235,7 +237,7 @@ class Inference:
         answers = {
             question: [Hypothesis()]
             for question in questions
-            if not question.learned and pair.term in self.readings(question.leaves, pair.term, binds=False)
+            if not question.learned and pair.term in self.readings(question.leaves, pair, binds=False)
         }
         if open_questions := [question for question in questions if question not in answers]:
             answers |= self._answers(open_questions, pair, bounds)
@@ -264,17 +266,18 @@ class Inference:
         fresh = {word: Sense(f"{VARIABLE_MARK}{next(self._serial):07}", unknown(word)) for word in words}
         alphabets = {word: alphabet(word) for word in words}
         constraints = Constraints(alphabets, admits, cache(self._is_well_typed), bounds.is_light)
-        with self._analyser(passes_functions=not bounds.first_order) as analyser:
+        with self._analyser(pair, bounds=bounds) as analyser:
             return Solver(pair, fresh, analyser, constraints).answers(questions)
 
     def _is_well_typed(self, senses: tuple[Sense, ...]) -> bool:
         return not self._is_typed or self._typing.allows(senses)
 
     @contextmanager
-    def _analyser(self, binds: bool = True, passes_functions: bool = True) -> Iterator[Analyser]:
-        budget = Budget(self.max_steps, "analysing the pair takes too many steps")
+    def _analyser(self, pair: ExactPair, binds: bool = True, bounds: MeaningBounds | None = None) -> Iterator[Analyser]:
+        budget = Budget(min(self.max_steps, self.last_step - self.steps), "analysing the pair takes too many steps")
         try:
-            yield Analyser(budget, self.goal, self.calculus, binds, passes_functions)
+            bounds = bounds or MeaningBounds()
+            yield Analyser(budget, pair.start.category, self.calculus, binds, not bounds.first_order, bounds.arguments)
         finally:
             self.steps += budget.spent
 

@@ -13,7 +13,8 @@ from semgram.grammar.lexicon_file import entry_line
 from semgram.learning.exact.hypotheses import combinations_of
 from semgram.learning.exact.lexicons import CategoryNames, ParserCheck, learned_entries, lexicon_of
 from semgram.learning.exact.search import FIRST_REPAIR, FULL_EFFORT, MAX_NEW_WORDS, Effort, ExactSearch, Tracer
-from semgram.learning.exact.senses import Background, ExactPair, simplest_first
+from semgram.learning.exact.senses import Background, Closure, ExactPair, simplest_first
+from semgram.notations.logic import free_variables
 
 PATIENCE = 2  # new words in a pair that is learned from as it comes
 _REPLAYS, _REPLAY_STEPS = 3, 500_000  # after a defeat, and if it took no more steps than this
@@ -32,10 +33,16 @@ class Survivor(NamedTuple):
 
 
 class IncrementalLearner:
-    def __init__(self, given: Lexicon, trace: Callable[[str], None] | None = None, patience: int = PATIENCE) -> None:
+    def __init__(
+        self,
+        given: Lexicon,
+        trace: Callable[[str], None] | None = None,
+        patience: int = PATIENCE,
+        closure: Closure | None = None,
+    ) -> None:
         # While more pairs may come, one that is hard to analyse had better wait than be guessed at.
         self._effort = Effort(patience, steps=15_000, stages=FIRST_REPAIR + 1, survivors=32, length=2 * patience + 1)
-        self._background = Background(given)
+        self._background = Background(given, closure)
         self._names = CategoryNames(given)
         self._search = ExactSearch(self._background, self._effort)
         self._search.tracer = self._tracer = Tracer(trace, self._background, self._names) if trace else None
@@ -85,7 +92,9 @@ class IncrementalLearner:
         if not self._examples:
             raise LearningError("there are no pairs")
         search = self._finished_search(progress)
-        lexicon = lexicon_of(search.space, search.space.simplest(), self._background)
+        lexicon = lexicon_of(
+            search.space, search.space.simplest(), self._background, {pair.start for pair in self._examples}
+        )
         check = ParserCheck(lexicon, len(self._background.lexicon.entries), sorted(self._examples, key=simplest_first))
         if contradicted := check.contradicted():
             raise self._failure(contradicted)
@@ -137,6 +146,8 @@ class IncrementalLearner:
         cause = f"no lexicon within the exact learner's bounds gives {example.sentence!r} its meaning"
         if new_words > MAX_NEW_WORDS:
             cause += f": {new_words} of its words are new, and a pair may bring {MAX_NEW_WORDS}"
+        elif free := free_variables(example.term):
+            return LearningError(f"{cause}, in which {free[0]} is a free variable. Is a binder missing?", example.place)
         else:
             cause += " and the other pairs theirs"
         return LearningError(f"{cause}. For noisy or irregular data, use the statistical learner", example.place)
@@ -145,13 +156,35 @@ class IncrementalLearner:
 def learn_exactly(
     corpus: Corpus, given: Lexicon, trace: Callable[[str], None] | None = None, progress: Progress | None = None
 ) -> tuple[Lexicon, Report]:
-    tokenisation = choose_tokenisation(sorted(example.sentence for example in corpus.examples))
-    given = replace(add_names(given, corpus.names), notation=corpus.notation, tokenisation=tokenisation)
-    learner = IncrementalLearner(given, trace)
+    learner = IncrementalLearner(
+        _given_for(corpus, given), trace, closure=Closure.of([each.term for each in corpus.examples])
+    )
     for example in corpus.examples:
         (learner.add if trace else learner.keep)(example)
     lexicon, report = learner.result(progress)
     return lexicon, replace(report, pairs=len(corpus.examples))
+
+
+def lexicons_for_most(corpus: Corpus, least: float, most_steps: int, given: Lexicon | None = None) -> Iterator[Lexicon]:
+    """Lexicons that derive at `least` this share of the pairs. Each later one takes early what defeated the last."""
+    closure = Closure.of([each.term for each in corpus.examples])
+    background = Background(_given_for(corpus, given or Lexicon()), closure)
+    pairs, urgent = dict.fromkeys(map(background.pair, corpus.examples)), set[ExactPair]()
+    for _ in range(_REPLAYS):
+        search = ExactSearch(background, FULL_EFFORT._replace(haste=most_steps), urgent)
+        search.add(list(pairs))
+        list(search.run())
+        if len(search.waiting) > (1 - least) * len(pairs):
+            return
+        yield lexicon_of(search.space, search.space.simplest(), background, {pair.start for pair in pairs})
+        if search.is_exhausted or not (defeat := search.next_waiting()) or defeat in urgent:
+            return
+        urgent.add(defeat)
+
+
+def _given_for(corpus: Corpus, given: Lexicon) -> Lexicon:
+    tokenisation = choose_tokenisation(sorted(example.sentence for example in corpus.examples))
+    return replace(add_names(given, corpus.names), notation=corpus.notation, tokenisation=tokenisation)
 
 
 def _listed(items: list[str], most: int = _WORDS_SHOWN) -> str:

@@ -11,13 +11,13 @@ from string import ascii_uppercase
 from semgram.data.tokens import Token
 from semgram.errors import LimitError
 from semgram.grammar.categories import Category
-from semgram.grammar.lexicon import FILLER, Entry, Frame, Lexicon
+from semgram.grammar.lexicon import FILLER, Entry, Frame, Lexicon, Start
 from semgram.grammar.shapes import ENTITY
 from semgram.grammar.types import PREDICATE, TypeMismatch, Typing
 from semgram.grammar.unification import basics_in, is_variable, resolve, variables_in
 from semgram.learning.exact.hypotheses import Hypothesis, HypothesisSpace
 from semgram.learning.exact.repair import HOMONYM_PAIRS
-from semgram.learning.exact.senses import Background, ExactPair
+from semgram.learning.exact.senses import EVENT, QUESTION, Background, ExactPair
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.lookup import Lookup
 from semgram.parsing.symbolic import SymbolicForest
@@ -35,9 +35,11 @@ def learned_entries(space: HypothesisSpace, hypothesis: Hypothesis, background: 
     ]
 
 
-def lexicon_of(space: HypothesisSpace, hypothesis: Hypothesis, background: Background) -> Lexicon:
+def lexicon_of(space: HypothesisSpace, hypothesis: Hypothesis, background: Background, starts: set[Start]) -> Lexicon:
     """The given lexicon with the hypothesis's entries, and with a name for each variable."""
     given, bindings = background.lexicon, {**space.bindings, **hypothesis.bindings}
+    if not given.entries:
+        given = replace(given, starts=sorted(starts, key=lambda start: (start.category != "S", start.category)))
     entries = sorted(learned_entries(space, hypothesis, background), key=lambda entry: entry.phrase.casefold())
     categories = {family: resolve(variable, bindings) for family, variable in background.families.items()}
     named = [
@@ -61,6 +63,7 @@ class CategoryNames:
     def __init__(self, given: Lexicon) -> None:
         statements = (each for some in (given.entries, given.frames, given.starts) for each in some)
         self.taken, self._names = {name for each in statements for name in basics_in(each.category)}, dict[str, str]()
+        self.taken |= {"S", QUESTION, EVENT}
         self._letters = (f"{letter}{round_ or ''}" for round_ in count() for letter in ascii_uppercase)
 
     def of(self, category: Category) -> Category:
@@ -97,7 +100,7 @@ class ParserCheck:
         self._readings = {pair: _readings(lookup, pair) for pair in pairs}
 
     def contradicted(self) -> ExactPair | None:
-        return next((pair for pair, found in self._readings.items() if pair.term not in found), None)
+        return next((pair for pair, found in self._readings.items() if pair.meaning not in found), None)
 
     def prune(self) -> None:
         """Drop the senses that later ones made needless."""
@@ -106,7 +109,7 @@ class ParserCheck:
             trial = replace(self.lexicon, entries=[each for each in self.lexicon.entries if each != entry])
             lookup = Lookup(trial)
             touched = [pair for pair, found in self._readings.items() if any(entry in used for used in found.values())]
-            if all(pair.term in _readings(lookup, pair) for pair in touched):
+            if all(pair.meaning in _readings(lookup, pair) for pair in touched):
                 self.lexicon = trial
                 self._readings |= {pair: _readings(lookup, pair) for pair in touched}
 
@@ -119,14 +122,14 @@ class ParserCheck:
 
         def rival(pair: ExactPair) -> Counter[Entry] | None:
             scores = {term: sum(map(weight, used.elements())) for term, used in self._readings[pair].items()}
-            best = max(scores, key=lambda term: (scores[term], term is not pair.term))
-            return None if best is pair.term else self._readings[pair][best]
+            best = max(scores, key=lambda term: (scores[term], term is not pair.meaning))
+            return None if best is pair.meaning else self._readings[pair][best]
 
         unclear, entries = [pair for pair in ambiguous if rival(pair)], self.lexicon.entries
         for _ in range(_PASSES if unclear else 0):
             for pair in ambiguous:
                 if used := rival(pair):
-                    weights.update(self._readings[pair][pair.term])
+                    weights.update(self._readings[pair][pair.meaning])
                     weights.subtract(used)
             if len(left := [pair for pair in ambiguous if rival(pair)]) < len(unclear):
                 unclear, entries = left, [entry._replace(weight=weight(entry)) for entry in self.lexicon.entries]
@@ -136,14 +139,14 @@ class ParserCheck:
         """The pairs that look wrong: a word has a sense that hardly any other pair needs, where another would do."""
         uses = self._uses()
         for pair, found in self._readings.items():
-            own, symbols = found[pair.term], symbols_in(pair.term)
+            own, symbols = found[pair.meaning], symbols_in(pair.meaning)
             rare = {entry.phrase for entry in own if entry in self._learned and uses[entry] < HOMONYM_PAIRS}
             rivals = (used for term, used in found.items() if pair in unclear or symbols_in(term) != symbols)
             if any(entry.phrase in rare for used in rivals for entry in used - own):
                 yield pair
 
     def _uses(self) -> Counter[Entry]:
-        return Counter(entry for pair, found in self._readings.items() for entry in found[pair.term])
+        return Counter(entry for pair, found in self._readings.items() for entry in found[pair.meaning])
 
 
 def _readings(lookup: Lookup, pair: ExactPair) -> Readings:
@@ -153,7 +156,7 @@ def _readings(lookup: Lookup, pair: ExactPair) -> Readings:
     with suppress(LimitError):
         for derivation in islice(SymbolicForest(lookup, sentence).ranked(), _MAX_READINGS):
             found[derivation.term] = Counter(_entry_of(leaf, text) for leaf in derivation.leaves())
-            if len(found) >= _RIVALS and pair.term in found:
+            if len(found) >= _RIVALS and pair.meaning in found:
                 break
     return found
 

@@ -92,7 +92,10 @@ class Repairer:
         return peers, -sum(len(self.pairs_with[word]) for word in repair.words)
 
     def _is_parsed(self, hypotheses: Sequence[Hypothesis], pair: ExactPair) -> bool:
-        return all(self.inference.readings(self.space.lookup(pair.words, each), binds=False) for each in hypotheses)
+        return all(
+            self.inference.readings(self.space.lookup(pair.words, each), pair, binds=False, is_guided=False)
+            for each in hypotheses
+        )
 
     def _pairs(self, words: Sequence[str], are_waiting: bool) -> list[ExactPair]:
         found = {pair for word in set(words) for pair in self.pairs_with[word] if (pair in self.waiting) == are_waiting}

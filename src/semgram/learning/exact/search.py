@@ -23,6 +23,9 @@ from semgram.notations import LOGIC
 
 MAX_NEW_WORDS = 5  # in one pair
 _SPARE_STEPS, _SPARE_STEPS_PER_PAIR = 1_500_000, 300  # in all, for attempts that fail
+# A hasty search starts with a few steps, and earns more for each pair that it derives without a new sense.
+_FIRST_STEPS, _EARNED_STEPS = 60_000, 30_000
+_SENSES_PER_WORD = 2  # on average, that it may need
 
 
 class Allowance(NamedTuple):
@@ -36,11 +39,15 @@ class Allowance(NamedTuple):
 _SIMPLE, _HIGHER, _HEAVY = MeaningBounds(first_order=True), MeaningBounds(), MeaningBounds(is_light=False)
 _STAGES = (
     Allowance((MeaningBounds(first_order=True, constant=True),)),
-    Allowance((MeaningBounds(constant=True),)),
+    Allowance((MeaningBounds(constant=True), MeaningBounds(constant=True, arguments=4))),
     Allowance((_SIMPLE, _HIGHER, MeaningBounds(exclusive=False)), delay=1),
-    Allowance((_SIMPLE, _HIGHER), reopened=1, delay=1),
+    Allowance((_SIMPLE, _HIGHER, _HIGHER._replace(arguments=4)), reopened=1, delay=1),
     Allowance((_HEAVY._replace(constant=True), _HEAVY._replace(exclusive=False)), delay=2),
-    Allowance((_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)), reopened=1, delay=MAX_NEW_WORDS),
+    Allowance(
+        (_SIMPLE, _HEAVY, _HEAVY._replace(exclusive=False)),
+        reopened=1,
+        delay=MAX_NEW_WORDS,
+    ),
     Allowance((_SIMPLE, _HEAVY), reopened=2, delay=MAX_NEW_WORDS + 1),
 )
 FIRST_REPAIR = 3
@@ -55,6 +62,7 @@ class Effort(NamedTuple):
     stages: int
     survivors: float  # how many more hypotheses there may be after the pair than before it
     length: float  # the most words in a sentence that has several new ones
+    haste: int = 0  # if not 0, the most steps in all. It then keeps fewer alternatives, and stops at irregular pairs
 
     def allows(self, pair: ExactPair, new_words: int) -> bool:
         return new_words <= (self.new_words if len(pair.words) <= self.length else min(self.new_words, 1))
@@ -75,14 +83,15 @@ class ExactSearch:
     ) -> None:
         self.effort, self.urgent, self.progress = effort, urgent, progress
         self.tracer: Tracer | None = None
-        self.space, lexicon = HypothesisSpace(background.senses), background.lexicon
-        self.inference = Inference(self.space, lexicon.starts[0].category, lexicon.calculus, effort.steps)
+        self.space, lexicon = HypothesisSpace(background.senses, not effort.haste), background.lexicon
+        self.inference = Inference(self.space, lexicon.calculus, effort.steps)
         self.waiting: dict[ExactPair, int] = {}  # with the number of its next stage
         self.pairs_with: dict[str, list[ExactPair]] = defaultdict(list)
         self._queue: list[tuple[_Priority, int, ExactPair]] = []
         self._tickets: dict[ExactPair, int] = {}  # a pair's place in the queue counts only under its latest ticket
         self._repairer = Repairer(self.inference, background.senses, self.pairs_with, self.waiting)
         self._issued = self._fruitless_steps = 0
+        self.inference.last_step = _FIRST_STEPS if effort.haste else math.inf
 
     def add(self, pairs: Sequence[ExactPair]) -> None:
         for pair in pairs:
@@ -94,7 +103,7 @@ class ExactSearch:
 
     def run(self, repairs: bool = True) -> Iterator[ExactPair]:
         """Learn from the waiting pairs that have few enough new words. Yield those that kill every hypothesis."""
-        while self._queue:
+        while self._queue and not (self.effort.haste and self.is_exhausted):
             _, ticket, pair = heapq.heappop(self._queue)
             if self._tickets[pair] != ticket or not self.effort.allows(pair, len(self.space.new_words(pair.words))):
                 continue
@@ -114,6 +123,10 @@ class ExactSearch:
 
     @property
     def is_exhausted(self) -> bool:
+        if self.effort.haste:
+            senses = self.space.senses
+            is_irregular = sum(map(len, senses.values())) > _SENSES_PER_WORD * len(senses)
+            return is_irregular or self.inference.steps >= self.inference.last_step
         return self._fruitless_steps > _SPARE_STEPS + _SPARE_STEPS_PER_PAIR * len(self._tickets)
 
     def next_waiting(self) -> ExactPair | None:
@@ -150,6 +163,8 @@ class ExactSearch:
         if not 0 < len(found) <= len(before) + self.effort.survivors:
             return False
         self._record(pair, factors, before, [each.hypothesis for each in found])
+        if self.effort.haste and not any(each.words for each in found):
+            self.inference.last_step = min(self.inference.last_step + _EARNED_STEPS, self.effort.haste)
         revised = list(dict.fromkeys(word for each in found for word in each.revised))
         self._repairer.revisions.update(revised)
         for word in dict.fromkeys([*new, *(word for each in found for word in each.words)]):
@@ -184,7 +199,7 @@ class Tracer:
         """Write a line, under the heading of its pair."""
         if pair is not self._pair:
             self._pair, sentence = pair, " ".join(map(self.background.spelling, pair.words))
-            self.write(f"{sentence}  =>  {LOGIC.write(pair.term)}")
+            self.write(f"{sentence}  =>  {LOGIC.write(pair.meaning)}")
         self.write(f"  {text}")
 
     def deaths(self, inference: Inference, pair: ExactPair, dead: Sequence[Hypothesis]) -> None:
@@ -220,5 +235,5 @@ class Tracer:
                 return f"{word!r} means {LOGIC.write(senses[0].term)}, which is no part of {meaning}"
         if new := [repr(word) for word, senses in words.items() if not senses]:
             return f"no simple enough category and meaning for {' and '.join(new)} gives {meaning}"
-        readings = inference.readings(leaves)
+        readings = inference.readings(leaves, pair, is_guided=False)
         return f"it gives {LOGIC.write(readings[0])}" if readings else "the categories do not combine"

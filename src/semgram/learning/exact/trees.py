@@ -20,7 +20,6 @@ from semgram.parsing.ccg import COMPOSE, CellPairs, cky
 from semgram.terms import Kind, Term, apply
 from semgram.terms.matching import is_unknown
 
-MAX_ARGUMENTS = 3  # that a word which is being learned may take from the sentence
 _COMPOSE = COMPOSE[RIGHT]
 _SWAP = LOGIC.read(r"\F y x.F(x,y)")  # lets a function take its second argument first, as in "John sees"
 
@@ -42,6 +41,7 @@ class Analyser:
     calculus: str  # beyond application, phrases with a gap at one edge, such as "John sees", are constituents
     binds: bool = True  # if not, variables count as basic categories
     passes_functions: bool = True  # whether an unknown word may take a function as its argument
+    arguments: int = 3  # the most that it may take
 
     @property
     def composes(self) -> bool:
@@ -101,7 +101,7 @@ class Analyser:
         if is_open and not self.passes_functions and argument.term.kind is Kind.LAMBDA:
             return
         if isinstance(category, str):
-            is_function = len(term.arguments) < MAX_ARGUMENTS if is_open else term.kind is Kind.LAMBDA
+            is_function = len(term.arguments) < self.arguments if is_open else term.kind is Kind.LAMBDA
             if self.binds and is_function and is_variable(category):
                 result, wanted = f"{category}r", f"{category}a"  # the variable is taken to be a function of these
                 yield result, IDENTITY, unify(wanted, given, {category: Slash(result, direction, wanted)})

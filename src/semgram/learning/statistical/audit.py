@@ -66,13 +66,17 @@ def audit(trained: TrainedLexicon, refusals: Sequence[str], seed: Lexicon | None
 
 def trained_with_seed(lexicon: Lexicon, examples: Sequence[Example], seed: Lexicon) -> TrainedLexicon:
     """A lexicon that holds a seed, ready to be audited again. What the seed's author let it skip, it still may."""
-    granted, rows = seed.skips.keys() - seed.checks.idle, defaultdict[TokenisedPair, list[Example]](list)
-    parser = Parser(unaudited(lexicon, [word for word in lexicon.skips if word not in granted]))
+    granted = seed.skips.keys() - seed.checks.idle
+    return as_trained(unaudited(lexicon, [word for word in lexicon.skips if word not in granted]), examples)
+
+
+def as_trained(lexicon: Lexicon, examples: Sequence[Example]) -> TrainedLexicon:
+    parser, rows = Parser(lexicon), defaultdict[TokenisedPair, list[Example]](list)
     for example in examples:
         words = parser.vocabulary.tokeniser.words(example.sentence)
         rows[TokenisedPair(words, example.term, example.sentence)].append(example)
     language = next((each.style.language for each in lexicon.open_classes if each.accepts == NUMBER), DIGITS_ONLY)
-    return TrainedLexicon(parser.lexicon, rows, {pair: account_of(parser, pair) for pair in rows}, language)
+    return TrainedLexicon(lexicon, rows, {pair: account_of(parser, pair) for pair in rows}, language)
 
 
 def unaudited(lexicon: Lexicon, words: Iterable[str]) -> Lexicon:
@@ -110,7 +114,10 @@ def _with_evidence(parser: Parser, trained: TrainedLexicon, right: _Accounts, de
     offset = _offset(lexicon, held_out.values(), sum(pair not in right for pair in held_out))
     if news := [account for pair, account in derived.items() if pair in trained.unseen and pair not in held_out]:
         lexicon = gather_evidence(lexicon, [*seen.values(), *news], is_decisive)
-    return _amended(lexicon, skipped_share=skipped_share, offset=offset)
+    before = trained.lexicon.fitted.evidence or Evidence()
+    return _amended(
+        lexicon, skipped_share=skipped_share, offset=offset, is_strict=before.is_strict, rival_rate=before.rival_rate
+    )
 
 
 def _with_doubted_pairs(
@@ -122,7 +129,10 @@ def _with_doubted_pairs(
     wrong = [pair for pair in unclear if not _is_answered(parser, pair)]
     if doubted := {pair.sentence: pair.term for pair in wrong if pair in derived and meanings[pair.words] == 1}:
         parser = Parser(lexicon.with_checks(pairs=doubted))
-    return parser.lexicon, {pair for pair in wrong if pair.sentence not in doubted or not _is_answered(parser, pair)}
+    wrong = [pair for pair in wrong if pair.sentence not in doubted or not _is_answered(parser, pair)]
+    # An ambiguous sentence can be answered with only one of its meanings, so the others need only be readings.
+    answered = {pair.words for pair in trained.examples.keys() - set(wrong)} if lexicon.fitted.is_strict else ()
+    return parser.lexicon, {pair for pair in wrong if not (pair in derived and pair.words in answered)}
 
 
 def _amended(lexicon: Lexicon, **changes: Any) -> Lexicon:

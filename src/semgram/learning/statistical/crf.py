@@ -7,21 +7,24 @@ choice has a cost added to its score, so that right ones learn to win by a margi
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from semgram.grammar.fitted import POSITION_BITS, Feature, Fitted, Ranker
+from semgram.data.corpus import Example
+from semgram.grammar.fitted import POSITION_BITS, Feature, Ranker
 from semgram.grammar.lexicon import Lexicon
 from semgram.kernels.compilation import Array, kernel
 from semgram.kernels.weights import insert_keys, with_room
 from semgram.learning.statistical.alignment import ChunkedPair
 from semgram.learning.statistical.em import EMResult
 from semgram.learning.statistical.factoring import Factored
-from semgram.learning.statistical.training_examples import ExampleBuilder, TrainingExample
+from semgram.learning.statistical.training_examples import ExampleBuilder, TrainingExample, example_of
 from semgram.parsing.compiled import BEAM, NO_BEAM, Chart
 from semgram.parsing.compiled_lexicon import CompiledLexicon
+from semgram.parsing.derivation import Derivation
+from semgram.parsing.encoding import Encoder
 from semgram.parsing.features import ATOM_BITS, Weights
 from semgram.parsing.lookup import Lookup
 
@@ -46,10 +49,24 @@ def train(pairs: Sequence[ChunkedPair], em: EMResult, factored: Factored, tick: 
     """The factored lexicon with fitted weights. `tick` is told what share of the work is done."""
     compiled = CompiledLexicon(Lookup(factored.lexicon))
     examples = list(ExampleBuilder(compiled, factored).of(pairs, em))
-    compiled.check_size()
-    trainer, shuffler = _Trainer(compiled), random.Random(0)
+    trainer = _Trainer(compiled)
     examples = [example for example in examples if trainer.count(example)]
     trainer.penalise_absences()
+    return _fitted(compiled, trainer, examples, tick)
+
+
+def train_on(lexicon: Lexicon, derivations: Mapping[Example, Derivation]) -> Lexicon:
+    """The lexicon with weights that favour these derivations. It needs none if no sentence has another reading."""
+    compiled = CompiledLexicon(Lookup(lexicon.with_fitted(ranker=Ranker())))
+    encoder = Encoder(compiled, is_learning=True)
+    examples = [example_of(derivation, example.sentence, encoder) for example, derivation in derivations.items()]
+    return _fitted(compiled, _Trainer(compiled), examples, lambda done: None)
+
+
+def _fitted(
+    compiled: CompiledLexicon, trainer: "_Trainer", examples: list[TrainingExample], tick: Callable[[float], None]
+) -> Lexicon:
+    shuffler = random.Random(0)
     epochs = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, math.ceil(_STEPS / (len(examples) + 1))))
     for epoch in range(epochs):
         shuffler.shuffle(examples)
@@ -62,6 +79,7 @@ def train(pairs: Sequence[ChunkedPair], em: EMResult, factored: Factored, tick: 
 
 class _Trainer:
     def __init__(self, compiled: CompiledLexicon) -> None:
+        compiled.check_size()
         self.model, self.categories, self.chart, self.steps = compiled.model, compiled.categories, Chart(), 0
         self._make_room(0)
 
@@ -184,5 +202,4 @@ def _weighted(compiled: CompiledLexicon, table: Array) -> Lexicon:
         names=[name._replace(weight=round(name.weight, 3)) for name in lexicon.names],
         skips={word: round(weight, 3) for word, weight in lexicon.skips.items()},
         settings={name: round(value, 3) for name, value in lexicon.settings.items()},
-        fitted=Fitted(replace(lexicon.fitted.ranker or Ranker(), weights=compiled.features_of(table, _LEAST_WEIGHT))),
-    )
+    ).with_fitted(ranker=replace(lexicon.fitted.ranker or Ranker(), weights=compiled.features_of(table, _LEAST_WEIGHT)))

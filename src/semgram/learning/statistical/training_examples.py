@@ -1,7 +1,7 @@
 """Training examples: each pair as the input of two charts, a free one and one that is forced to its meaning."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from semgram.learning.statistical.factoring import Factored
 from semgram.learning.statistical.mentions import Chunk, TokenSpan
 from semgram.learning.statistical.splitting import MAX_ARGUMENTS
 from semgram.parsing.compiled_lexicon import CompiledLexicon
+from semgram.parsing.derivation import Derivation
 from semgram.parsing.encoding import Encoded, Encoder
 from semgram.parsing.features import PADDING
 from semgram.parsing.lookup import Lexeme
@@ -81,16 +82,38 @@ class ExampleBuilder:
             own = by_span[0, 0] if is_rule else by_span[chunk.start, chunk.end] + near[at] * (not chunk.family)
             for number, lexeme in own:
                 row = self._row(lexeme.rows).get(fingerprint)
-                is_offered = row is not None and not lexeme.hidden >> row - lexeme.rows.start & 1
-                if is_offered and _has_constant(lexeme, chunk, constant):
+                is_hidden = row is None or lexeme.hidden >> row - lexeme.rows.start & 1
+                if row is not None and not is_hidden and _has_constant(lexeme, chunk, constant):
                     forced.append((number, row, category))
-        table = [found if isinstance(found, tuple) else (0, 0, BASIC) for found in categories]
-        return _cost_augmented(sentence, np.array(sorted(forced), int).reshape(-1, 3), np.array(table, CATEGORY))
+        return _cost_augmented(sentence, forced, categories)
 
     def _row(self, rows: range) -> dict[int, int]:
         if rows not in self._rows:
             self._rows[rows] = {self.fingerprints[row]: row for row in rows}
         return self._rows[rows]
+
+
+def example_of(derivation: Derivation, text: str, encoder: Encoder) -> TrainingExample:
+    """In the forced chart each phrase of the derivation has a basic category of its own."""
+    lookup, categories, forced = encoder.compiled.lookup, Numbering[object]({id(derivation): GOAL}), []
+    sentence = encoder.encode(lookup.sentence(text, lookup.vocabulary.tokeniser.tokens(text)))
+    spans, phrases = sentence.lexemes[["start", "end"]].tolist(), [derivation]
+    for phrase in phrases:  # it grows
+        (head, arguments), category = phrase.spine(), categories[id(phrase)]
+        for argument in reversed(arguments):
+            category = categories[
+                category, categories[id(argument)], LEFTWARD if argument.start < head.start else RIGHTWARD
+            ]
+        assert head.entry
+        forced += [
+            (number, row, category)
+            for number, lexeme in enumerate(sentence.origins)
+            if spans[number] == (head.entry.first, head.entry.end) and lexeme.source == head.entry.source
+            for row in lexeme.rows
+            if lookup.rows[row].statement == head.entry.statement and lexeme.family == head.entry.family
+        ]
+        phrases += arguments
+    return _cost_augmented(sentence, forced, categories)
 
 
 def _has_constant(lexeme: Lexeme, chunk: Chunk, constant: Term | None) -> bool:
@@ -99,9 +122,15 @@ def _has_constant(lexeme: Lexeme, chunk: Chunk, constant: Term | None) -> bool:
     return filler_of(lexeme.filler, chunk.token) is constant if lexeme.source == WORD else lexeme.family == chunk.family
 
 
-def _cost_augmented(sentence: Encoded, forced: Array, categories: Array) -> TrainingExample:
+def _cost_augmented(
+    sentence: Encoded, forced: list[tuple[int, int, int]], categories: Iterable[object]
+) -> TrainingExample:
     """Give the right rows lexemes of their own, and add the cost to the score of every other choice."""
-    (tokens, lexemes, _), (numbers, rows, forced_categories) = sentence, forced.T
+    (tokens, lexemes, _), (numbers, rows, forced_categories) = (
+        sentence,
+        np.array(sorted(set(forced)), int).reshape(-1, 3).T,
+    )
+    table = np.array([found if isinstance(found, tuple) else (0, 0, BASIC) for found in categories], CATEGORY)
     right = lexemes[numbers]
     right["first_row"], right["end_row"], right["hidden"] = rows, rows + 1, 0
     np.bitwise_or.at(lexemes["hidden"], numbers, 1 << (rows - lexemes["first_row"][numbers]))
@@ -113,4 +142,4 @@ def _cost_augmented(sentence: Encoded, forced: Array, categories: Array) -> Trai
     for start, end in set(right[["start", "end"]].tolist()):
         is_anchored[start + PADDING : end + PADDING] = True
     tokens["skip"] += _COST * is_anchored
-    return TrainingExample(tokens, free, categories, right)
+    return TrainingExample(tokens, free, table, right)
