@@ -63,8 +63,8 @@ def test_bad_options_raise_our_error(goats, options):
         semgram.load(goats).parse("ann bleats", **options)
 
 
-def test_names_that_the_grammar_cannot_use_are_reported(farm, caplog):
-    semgram.load(farm).with_names([("Paris", "paris", "city")])
+def test_names_that_the_grammar_cannot_use_are_reported(goats, caplog):
+    semgram.load(goats).with_names([("Paris", "paris", "city")])
     assert "no use for the class 'city'" in caplog.text
 
 

@@ -95,9 +95,11 @@ def test_a_lexicon_with_features_learns_more_words():
     assert grammar.parse("un roi dort") and not grammar.parse("un louve dort")
 
 
-def test_a_listed_name_that_no_pair_has_is_a_noun_phrase():
-    grammar = semgram.learn(FARM, names=[("Aunt May", "may")])
-    assert grammar.parse("every goat sees Aunt May").term is term("all x.(goat(x) -> see(x,may))")
+def test_a_listed_name_that_no_pair_has_is_a_noun_phrase(farm):
+    names = [("Aunt May", "may")]
+    for grammar in (semgram.learn(FARM, names=names), semgram.load(farm).with_names(names)):
+        assert grammar.parse("every goat sees Aunt May").term is term("all x.(goat(x) -> see(x,may))")
+        assert not grammar.parse("every Aunt May runs")
 
 
 def test_an_ambiguous_sentence_gets_a_note(run, write):

@@ -2,7 +2,8 @@
 
 A statistical lexicon puts in each slot the kinds of entry that training put there. It keeps the meanings that obey
 selectional.py, and the sentences whose neighbouring words training showed. Any other lexicon takes whatever fits the
-slot's category. Every pair is one that the parser agrees with.
+slot's category, but a textbook one keeps listed names where their class was seen. Every pair is one that the
+parser agrees with.
 """
 
 import math
@@ -61,7 +62,7 @@ class Sampler:
         self._random, lexicon = random.Random(seed), self.index.lexicon
         self._facts = SelectionalFacts(lexicon)
         self._is_loose = self.model.is_learned and not lexicon.fitted.is_strict
-        self._known = {event[1:] for event in lexicon.fitted.usage if self._is_loose and event[0] == Counted.FACT}
+        self._known = {event[1:] for event in lexicon.fitted.usage if event[0] == Counted.FACT}
         self._kinds = [*self._listed_kinds(), *self._named_kinds()]
         self._options: dict[tuple[Category, str, int], tuple[list[_Option], list[float]]] = {}
         self._entries_left = 0

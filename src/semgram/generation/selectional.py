@@ -27,10 +27,13 @@ class SelectionalFacts:
             symbol: f"<{name}>" for symbol, name in lexicon.families.items() if sizes[name] >= _LARGE_FAMILY
         }
         self._classes |= {name.filler: f"<{name.family}>" for name in reversed(lexicon.names)}
+        self._marks, self._is_strict = set(self._classes.values()), lexicon.fitted.is_strict
         self._in_entries = {symbol for entry in lexicon.entries for symbol in entry.term.symbols()}
 
     def of(self, meaning: Term) -> set[Fact]:
-        return {(self._kind(meaning),), *self._facts(meaning, "", [])}
+        """A textbook lexicon's categories leave only the facts about classes of names to be told."""
+        facts = {(self._kind(meaning),), *self._facts(meaning, "", [])}
+        return {fact for fact in facts if any(map("".join(fact).count, self._marks))} if self._is_strict else facts
 
     def _facts(self, term: Term, place: str, places: list[set[str]]) -> Iterator[Fact]:
         """`places` has those of each bound variable, the innermost last."""

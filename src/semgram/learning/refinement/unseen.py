@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
 from semgram.grammar.lexicon import FILLER, Frame, Lexicon, OpenClass
 from semgram.grammar.open_classes import word_style
@@ -25,13 +26,17 @@ def with_unused_names(lexicon: Lexicon) -> Lexicon:
 
 
 def with_guesses(lexicon: Lexicon, classes: Iterable[OpenClass]) -> Lexicon:
-    """An unknown word may be any entry of a word that spells its symbol in the same way."""
-    for each in classes:
+    """An unknown word may be any entry of a word that spells its symbol in the same way.
+
+    Unknown names have a family of their own, which names that are given later join.
+    """
+    for given, is_name in product(classes, (True, False)):
+        each = given._replace(family=f"{given.family}-name") if is_name else given
         frames = {
             Frame(each.family, entry.category, fill(entry.term, {symbol: FILLER})): None
             for entry in lexicon.entries
             for symbol in symbols_in(entry.term)
-            if word_style(entry.phrase.casefold(), symbol) == each.style
+            if (symbol is entry.term) == is_name and word_style(entry.phrase.casefold(), symbol) == each.style
         }
         if frames:
             lexicon = replace(lexicon, frames=[*lexicon.frames, *frames], open_classes=[*lexicon.open_classes, each])
