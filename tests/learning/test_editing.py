@@ -87,8 +87,8 @@ def test_edits_survive_learning_more(edited, learned):
 
 
 def test_the_statistical_learner_refuses_a_start_with_features(grammar_of):
-    with pytest.raises(semgram.SemgramError, match="only the exact learner"):
-        semgram.learn(FARM_PAIRS, start_from=grammar_of("ann => NP[sg] {ann}"))
+    with pytest.raises(semgram.SemgramError, match="cannot start from a lexicon with features"):
+        semgram.learn(FARM_PAIRS, start_from=grammar_of("ann => NP[sg] {ann}"), learner="statistical")
 
 
 @pytest.mark.parametrize(

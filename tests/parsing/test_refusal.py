@@ -240,3 +240,13 @@ def test_the_report_lists_each_pair_that_the_defaults_refuse_or_misread():
     read = grammar.lexicon.notation.read
     missed = {at for at, (text, meaning) in enumerate(pairs, 1) if grammar.parse(text).term is not read(meaning)}
     assert {len(pairs) - 1, len(pairs)} <= missed <= {example.place.line for example in grammar.report.unexplained}
+
+
+def test_a_phrase_that_names_two_things_is_not_read_as_surely_one():
+    towns = ["oslo", "bern", "lima", "rome", "pisa"]
+    names = [*((town, town, "town") for town in towns), ("perth", "perth_au", "town"), ("perth", "perth_uk", "town")]
+    pairs = [(f"the {thing} of {town}", f"{thing}({town})") for thing in ("mayor", "area", "age") for town in towns]
+    grammar = semgram.learn(pairs[1:], names=names, learner="statistical")
+    sure, unsure = (grammar.parse(f"the mayor of {town}", min_confidence=0) for town in ("oslo", "perth"))
+    assert unsure.is_ambiguous and not sure.is_ambiguous
+    assert unsure.confidence < 0.8 < sure.confidence

@@ -30,6 +30,7 @@ class Evidence:
     expected: Table = field(default_factory=dict)  # by function: the log-probability of lacking each usual stem
     copied: Table = field(default_factory=dict)  # by family: how often its values have each word
     tied: Table = field(default_factory=dict)  # like `implied`, but even where the word is not skipped
+    conjuncts: Table = field(default_factory=dict)  # by symbol: those that it was conjoined with
     off_topic: Table = field(default_factory=dict)  # the weights that tell sentences to refuse from the pairs' own
     skipped_share: float = 0.5  # of the training words; the more are skipped, the less an entry says
     offset: float = 0.0  # added to the log-odds of each confidence
@@ -82,7 +83,7 @@ def bigram(first: str, second: str) -> str:
     return f"{first}\t{second}"
 
 
-TABLES = ("bigrams", "implied", "expected", "copied", "tied", "off_topic")
+TABLES = ("bigrams", "implied", "expected", "copied", "tied", "conjuncts", "off_topic")
 
 
 POSITION_BITS = 3

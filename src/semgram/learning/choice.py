@@ -9,6 +9,7 @@ from semgram.errors import LearningError
 from semgram.grammar.fitted import Evidence
 from semgram.grammar.lexicon import SKIP_KNOWN, SKIP_UNKNOWN, TEXT, Lexicon
 from semgram.learning.objective import description_length
+from semgram.learning.seeding import has_plain_categories
 from semgram.learning.statistical.audit import TrainedLexicon, as_trained
 from semgram.learning.statistical.buffers import MAX_CHUNKS
 from semgram.learning.statistical.crf import train_on
@@ -16,7 +17,7 @@ from semgram.learning.statistical.curriculum import induce
 from semgram.learning.statistical.shapes import infer_shapes
 from semgram.learning.statistical.term_arrays import MAX_NODES, MAX_SYMBOLS
 from semgram.learning.statistical.tokenisation import fit_tokeniser
-from semgram.learning.textbook import derivations_of, extended_lexicon, textbook_lexicon
+from semgram.learning.textbook import derivations_of, textbook_lexicon
 from semgram.parsing.parser import Parser
 from semgram.terms import Term
 
@@ -25,31 +26,31 @@ _SKIP = -10.0  # the weight of passing over a word, which a textbook lexicon doe
 _RIVALS = 5
 
 
-def best_proposal(corpus: Corpus, tries_textbook: bool, progress: Progress | None, jobs: int) -> TrainedLexicon:
+def best_proposal(
+    corpus: Corpus, tries_textbook: bool, progress: Progress | None, jobs: int, seed: Lexicon | None = None
+) -> TrainedLexicon:
+    """The textbook lexicon holds the seed. The statistical one does not, and is to be merged with it."""
     try:
+        if seed and not has_plain_categories(seed):
+            raise LearningError("the statistical learner cannot start from a lexicon with features or var")
         trained = induce(corpus, progress, jobs)
     except LearningError:
-        tokeniser = fit_tokeniser(corpus.examples, corpus.names)
-        if tries_textbook and (textbook := textbook_lexicon(_within_limits(corpus, tokeniser), tokeniser)):
+        tokeniser = seed.tokeniser() if seed else fit_tokeniser(corpus.examples, corpus.names)
+        short, given = _within_limits(corpus, tokeniser), seed.open_classes if seed else ()
+        if tries_textbook and short.examples and (textbook := textbook_lexicon(short, tokeniser, given, seed)):
             return _trained(textbook, corpus)
         raise
     tokeniser, open_classes = trained.lexicon.tokeniser(), trained.lexicon.open_classes
     # Any words may be open text, so a grammar that has it cannot be a strict one.
     if not tries_textbook or any(each.accepts == TEXT for each in open_classes):
         return trained
-    if not (textbook := textbook_lexicon(short := _within_limits(corpus, tokeniser), tokeniser, open_classes)):
+    if not (textbook := textbook_lexicon(short := _within_limits(corpus, tokeniser), tokeniser, open_classes, seed)):
         return trained
 
     def bits(lexicon: Lexicon) -> float:
         return description_length(lexicon, derivations_of(Parser(lexicon), _spread(short, tokeniser)), tokeniser)
 
     return _trained(textbook, corpus) if bits(textbook) <= bits(trained.lexicon) else trained
-
-
-def extended_textbook(seed: Lexicon, corpus: Corpus, with_samples: Corpus) -> TrainedLexicon | None:
-    """The samples of the seed stand in for the pairs that it was learned from."""
-    lexicon = extended_lexicon(seed, _within_limits(corpus, seed.tokeniser()))
-    return _trained(lexicon, with_samples) if lexicon else None
 
 
 def _within_limits(corpus: Corpus, tokeniser: Tokeniser) -> Corpus:

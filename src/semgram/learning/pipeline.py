@@ -9,7 +9,7 @@ from semgram.generation.language_model import with_language_model
 from semgram.grammar.classes import with_meanings
 from semgram.grammar.lexicon import APPLICATION, Lexicon
 from semgram.learning.exact import learn_exactly
-from semgram.learning.seeding import checked_seed, merged_with_seed, with_samples
+from semgram.learning.seeding import merged_with_seed, with_samples
 from semgram.notations.logic import free_variables
 from semgram.terms import Kind
 
@@ -48,6 +48,9 @@ def _in_stages(corpus: Corpus, options: Options) -> tuple[Lexicon, Report]:
     from semgram.learning.choice import best_proposal
     from semgram.learning.statistical.audit import audit
 
+    # Sums, ties and samples all go by the order of the pairs, so it must not be the file's.
+    given = {example: at for at, example in enumerate(corpus.examples)}
+    corpus = replace(corpus, examples=sorted(corpus.examples, key=lambda each: (each.term.digest, each.sentence)))
     if options.seed:
         lexicon, report = _from_seed(corpus, replace(options.seed, notation=corpus.notation), options)
     else:
@@ -55,7 +58,8 @@ def _in_stages(corpus: Corpus, options: Options) -> tuple[Lexicon, Report]:
         lexicon, report = audit(trained, [each.sentence for each in corpus.refusals])  # the evidence for refusing
     lexicon = with_meanings(lexicon, [example.term for example in corpus.examples])  # for exports
     lexicon = with_language_model(lexicon, corpus.examples)  # for generation
-    return lexicon, replace(report, notes=[*report.notes, *_unbound(report.unexplained, corpus)])
+    unexplained, set_aside = (sorted(some, key=given.__getitem__) for some in (report.unexplained, report.set_aside))
+    return lexicon, Report(report.pairs, unexplained, set_aside, _unbound(unexplained, corpus))
 
 
 def _unbound(examples: list[Example], corpus: Corpus) -> list[str]:
@@ -67,15 +71,15 @@ def _unbound(examples: list[Example], corpus: Corpus) -> list[str]:
 
 
 def _from_seed(corpus: Corpus, seed: Lexicon, options: Options) -> tuple[Lexicon, Report]:
-    from semgram.learning.choice import best_proposal, extended_textbook
+    from semgram.learning.choice import best_proposal
     from semgram.learning.statistical.audit import audit, trained_with_seed
 
-    refusals, is_textbook = [each.sentence for each in corpus.refusals], seed.fitted.is_strict and not options.learner
-    training = with_samples(corpus, seed if is_textbook else checked_seed(seed))
-    if is_textbook and (trained := extended_textbook(seed, corpus, training)):
-        lexicon, report = audit(trained, [*seed.checks.refusals, *refusals], seed)
-        return lexicon, report.of_only(corpus.examples)
-    lexicon, report = audit(best_proposal(training, False, options.progress, options.jobs), refusals)
-    trained = trained_with_seed(merged_with_seed(lexicon, seed, training.examples), training.examples, seed)
-    lexicon, merged = audit(trained, [*seed.checks.refusals, *refusals], seed)
-    return lexicon, replace(report, unexplained=merged.unexplained).of_only(corpus.examples)
+    training, refusals = with_samples(corpus, seed), [each.sentence for each in corpus.refusals]
+    is_statistical = bool(options.learner or seed.fitted.ranker and not seed.fitted.is_strict)
+    trained = best_proposal(training, not is_statistical, options.progress, options.jobs, seed)
+    set_aside = trained.set_aside
+    if not trained.lexicon.fitted.is_strict:
+        merged = merged_with_seed(audit(trained, refusals)[0], seed, training.examples)
+        trained = replace(trained_with_seed(merged, training.examples, seed), set_aside=set_aside)
+    lexicon, report = audit(trained, [*seed.checks.refusals, *refusals], seed)
+    return lexicon, report.of_only(corpus.examples)

@@ -13,7 +13,6 @@ from itertools import count, islice
 from typing import TypeVar
 
 from semgram.data.corpus import Corpus, Example
-from semgram.errors import SemgramError
 from semgram.generation.generator import Generator
 from semgram.generation.language_model import word_of
 from semgram.generation.sampling import Sampler
@@ -32,12 +31,8 @@ _Statement = TypeVar("_Statement", bound=tuple[object, ...])  # with its weight 
 _SAMPLES_PER_ENTRY, _MAX_SAMPLES, _LONGEST_SAMPLE = 4, 1000, 12
 
 
-def checked_seed(seed: Lexicon) -> Lexicon:
-    if not all(is_plain(entry.category) for entry in seed.entries):
-        raise SemgramError(
-            "only the exact learner starts from a lexicon with features, var or rules beyond application"
-        )
-    return seed
+def has_plain_categories(seed: Lexicon) -> bool:
+    return all(is_plain(entry.category) for entry in seed.entries)
 
 
 def with_samples(corpus: Corpus, seed: Lexicon) -> Corpus:

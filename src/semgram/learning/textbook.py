@@ -14,13 +14,13 @@ from semgram.data.numbers import number_spans
 from semgram.data.tokens import Tokeniser
 from semgram.grammar.lexicon import NUMBER, WORD, Lexicon, OpenClass, Statement
 from semgram.grammar.open_classes import filler_of
-from semgram.grammar.unification import is_plain
 from semgram.learning.exact.learner import lexicons_for_most
 from semgram.learning.objective import description_length
 from semgram.learning.refinement.gaps import gap_variants
 from semgram.learning.refinement.paradigms import with_affixes, with_shared_entries
 from semgram.learning.refinement.subcategories import with_subcategories
 from semgram.learning.refinement.unseen import with_guesses, with_unused_names
+from semgram.learning.seeding import has_plain_categories
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.parser import Parser
 from semgram.terms import Kind, Term
@@ -35,30 +35,40 @@ _SEARCHED = 400  # pairs
 _STEPS, _STEPS_FOR_LISTS = 2_000_000, 150_000
 
 
-def textbook_lexicon(corpus: Corpus, tokeniser: Tokeniser, open_classes: Sequence[OpenClass] = ()) -> Lexicon | None:
-    """It takes the open classes of numbers and of unknown words from those that are given."""
+def textbook_lexicon(
+    corpus: Corpus, tokeniser: Tokeniser, open_classes: Sequence[OpenClass] = (), seed: Lexicon | None = None
+) -> Lexicon | None:
+    """It takes the open classes of numbers and of unknown words from those that are given.
+
+    A seed keeps its categories, so the result is not refined. If it has features, no other search can extend it, and
+    this one goes on however many pairs it must leave out.
+    """
     examples = list({(tokeniser.words(each.sentence), each.term): each for each in corpus.examples}.values())
-    if not _Cooccurrence(examples[:: len(examples) // _SEARCHED + 1], tokeniser).looks_clean():
+    least = _CLEAN * (not seed or has_plain_categories(seed))
+    if least and not _Cooccurrence(examples[:: len(examples) // _SEARCHED + 1], tokeniser).looks_clean():
         return None
     corpus = replace(corpus, examples=_sample(examples, tokeniser))
     # To the search, each number is a name.
     numbers = [each._replace(family=_NUMBERS) for each in open_classes if each.accepts == NUMBER][:1]
     values = [name for each in numbers for name in _values(each, corpus.examples, tokeniser)]
-    lexicons = (
-        replace(each, names=[name for name in each.names if name.family != _NUMBERS], open_classes=numbers)
-        for each in _searched(replace(corpus, names=[*corpus.names, *values]), tokeniser)
-    )
-    candidates = [_refined(lexicon, corpus.examples, tokeniser) for lexicon in lexicons]
+    corpus = replace(corpus, names=[*corpus.names, *values])
+
+    def with_numbers(lexicon: Lexicon) -> Lexicon:
+        names = [name for name in lexicon.names if name.family != _NUMBERS or not numbers]
+        return replace(lexicon, names=names, open_classes=list(dict.fromkeys([*lexicon.open_classes, *numbers])))
+
+    if seed:
+        return next(map(with_numbers, lexicons_for_most(corpus, least, _steps_for(corpus), seed)), None)
+    candidates = [_refined(with_numbers(each), corpus.examples, tokeniser) for each in _searched(corpus, tokeniser)]
     if not (best := min(candidates, key=lambda each: each.bits, default=None)):
         return None
     lexicon = with_unused_names(with_shared_entries(best.lexicon))
     return with_affixes(with_guesses(lexicon, [each for each in open_classes if each.accepts == WORD]))
 
 
-def extended_lexicon(seed: Lexicon, corpus: Corpus) -> Lexicon | None:
-    """A textbook lexicon with the entries that more pairs need. Only this search can extend one that has features."""
-    least = _CLEAN * all(is_plain(entry.category) for entry in seed.entries)
-    return next(lexicons_for_most(corpus, least, _STEPS, seed), None)
+def _steps_for(corpus: Corpus) -> int:
+    parts = {part for example in corpus.examples for part in example.term.subterms()}
+    return _STEPS_FOR_LISTS if any(part.kind in (Kind.SEQUENCE, Kind.ROLE) for part in parts) else _STEPS
 
 
 class _Candidate(NamedTuple):
@@ -83,9 +93,7 @@ def _searched(corpus: Corpus, tokeniser: Tokeniser) -> Iterator[Lexicon]:
 
     The second run cannot give each form of a verb a meaning of its own, so it must find what `does` or `to` does.
     """
-    parts = {part for example in corpus.examples for part in example.term.subterms()}
-    steps = _STEPS_FOR_LISTS if any(part.kind in (Kind.SEQUENCE, Kind.ROLE) for part in parts) else _STEPS
-    yield from lexicons_for_most(corpus, _CLEAN, steps)
+    yield from lexicons_for_most(corpus, _CLEAN, steps := _steps_for(corpus))
     spellings, leaders = dict[str, str](), _Cooccurrence(corpus.examples, tokeniser).synonyms()
     for example in corpus.examples if leaders else ():
         for word, start, end in tokeniser.tokens(example.sentence):

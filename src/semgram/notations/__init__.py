@@ -43,7 +43,7 @@ def choose_notation(texts: Sequence[str], name: str | None = None, unordered: Se
     """The notation called `name`, or else the one that reads the most texts, with the texts' conventions."""
     if name is not None and name not in NOTATIONS:
         raise SemgramError(f"there is no notation {name!r}; choose from {', '.join(NOTATIONS)}")
-    varied = _varied(texts)
+    varied = _varied(sorted(texts))
     return NOTATIONS[name or _best_reader(varied)](tuple(unordered)).styled_like(varied).fitted_to(texts)
 
 

@@ -32,11 +32,15 @@ class Json(Notation):
     reused: tuple[str, ...] = ()
 
     def styled_like(self, texts: Sequence[str]) -> Self:
-        keys = [
-            unquote(key) for text in texts for key, colon in re.findall(rf"({DOUBLE_QUOTED})\s*(:?)", text) if colon
-        ]
+        """A key goes after the one that it follows in the fullest text, so the order of the texts plays no part."""
+        found = (re.findall(rf"({DOUBLE_QUOTED})\s*(:?)", text) for text in texts)
+        orders, keys = {tuple([unquote(key) for key, colon in own if colon]) for own in found}, list[str]()
+        for order in sorted(orders, key=lambda order: (len(order) > len(set(order)), -len(order), order)):
+            for at, key in enumerate(order):
+                if key not in keys:
+                    keys.insert(at and keys.index(order[at - 1]) + 1, key)
         comma, colon = commonest(r"(, ?)", texts, ", "), commonest(r"(: ?)", texts, ": ")
-        return replace(self, comma=comma, colon=colon, keys=tuple(dict.fromkeys(keys)))
+        return replace(self, comma=comma, colon=colon, keys=tuple(keys))
 
     def fitted_to(self, texts: Sequence[str]) -> Self:
         """A key is reused if all the outermost objects have it, and inner ones give it other values."""

@@ -1,12 +1,13 @@
 """An account of a sentence: what one reading does with each of its words. It is all that judging a reading needs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from semgram.data.tokens import Token
 from semgram.grammar.fitted import EDGE
 from semgram.grammar.lexicon import NUMBER, TEXT, WORD
-from semgram.grammar.shapes import Shapes
+from semgram.grammar.shapes import Shapes, is_connective
 from semgram.parsing.derivation import Derivation
 from semgram.parsing.lookup import GUESSES, NAME
 from semgram.terms import LIST, Kind, Term
@@ -70,6 +71,11 @@ class Account(NamedTuple):
         own = [symbol.label for symbol in self.term.symbols() if symbol.label not in values]
         return own + [segment.token for segment in families]
 
+    def conjuncts(self) -> list[tuple[str, str]]:
+        """The heads of each two members of one conjunction or disjunction, in alphabetical order."""
+        bags = filter(is_connective, self.term.subterms())
+        return [pair for bag in bags for pair in combinations(sorted([each.head.label for each in bag.children]), 2)]
+
     def functions(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([function for segment in self.segments for function in segment.functions]))
 
@@ -92,9 +98,16 @@ def segments_of(tokens: Sequence[Token], leaves: Sequence[Derivation], term: Ter
 
 
 def _functions_by_leaf(leaves: Sequence[Derivation], term: Term, shapes: Shapes) -> list[tuple[str, ...]]:
-    """In a list of clauses, an entry belongs to those that have its symbols."""
+    """In a list of clauses, an entry belongs to those that have its symbols; in logic, to the least closed one."""
     every = tuple(dict.fromkeys(shapes.functions(term))) or ("",)
     whole = term.arguments[0] if term.head is LIST and term.arguments else term
+    if shapes.signatures:
+        closed = [part for part in term.subterms() if part.arguments and not part.reach and part is not term]
+        closed.sort(key=lambda part: part.size)
+        return [
+            next((tuple(shapes.functions(part)) for part in closed if own and own <= symbols_in(part)), every)
+            for own in (symbols_in(leaf.term) for leaf in leaves)
+        ]
     if len(every) == 1 or whole.kind is not Kind.SEQUENCE:
         return [every] * len(leaves)
     clauses = [(symbols_in(clause), shapes.functions(clause)) for clause in dict.fromkeys(whole.children)]

@@ -13,7 +13,7 @@ from semgram.grammar.open_classes import cuts_brackets
 from semgram.limits import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS
 from semgram.parsing.account import SKIPPED, Account, Objection, segments_of
 from semgram.parsing.derivation import Derivation, Instance, placed_meaning
-from semgram.parsing.lookup import GUESSES, START, Lookup, Sentence
+from semgram.parsing.lookup import GUESSES, NAME, START, Lookup, Sentence
 from semgram.parsing.objections import number_objections
 from semgram.parsing.result import Span
 from semgram.terms import Term
@@ -77,6 +77,18 @@ class Attempt:
         elif self.forest.best:
             yield from islice(self._written(islice(self.forest.ranked(), _PATIENCE)), 1)
 
+    def _share_of_names(self, derivation: Derivation) -> float:
+        """The chart counts the names of one family as agreeing, although a phrase may name several things."""
+        share = 1.0
+        for entry in (leaf.entry for leaf in derivation.leaves() if leaf.entry and leaf.entry.source == NAME):
+            groups = (group for first, end, group in self.sentence.groups if (first, end) == (entry.first, entry.end))
+            alike = (
+                each for group in groups for each in group.lexemes if (each.source, each.family) == (NAME, entry.family)
+            )
+            weights = {each.filler: math.exp(each.score) for each in alike}
+            share *= weights[entry.filler] / sum(weights.values()) if entry.filler in weights else 1.0
+        return share
+
     def account(self, derivation: Derivation) -> Account:
         leaves, term, shapes, best = derivation.leaves(), derivation.term, self.lexicon.checks.shapes, self.forest.best
         segments = segments_of(self.tokens, leaves, term, shapes)
@@ -90,7 +102,7 @@ class Attempt:
                 objections.append(Objection(f"{span.text!r} has only one of a pair of brackets"))
         assert best
         # The chart sums the derivations of its best meaning only. Another's are taken to be in proportion.
-        of_best = self.forest.agreement if self.lexicon.fitted.evidence else 1.0
+        of_best = self.forest.agreement * self._share_of_names(best) if self.lexicon.fitted.evidence else 1.0
         if self.lexicon.fitted.is_strict:  # where two readings often have the same symbols, as two scopes do
             of_best = math.exp(best.score - self.forest.log_total(1))
         agreement = of_best * math.exp(min(derivation.score - best.score, 0.0))

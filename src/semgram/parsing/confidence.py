@@ -30,6 +30,7 @@ class Signs(NamedTuple):
     new_bigrams: float  # the share of the bigrams that are new, beside a skipped word or copied text
     foreign_bigrams: float  # the share there that were seen only with other functions
     new_joins: float  # new bigrams between entries, which count for more where many words are skipped
+    new_conjuncts: float  # pairs of known symbols that were never conjoined, as `state` and `river` are not
     absence: float  # how surprising it is that the function's usual words are absent
     new_values: float  # copied values with new words, times the log of the number of slots that could take them
     strangers: float  # the surprise of known words in a slot that never had them
@@ -38,19 +39,20 @@ class Signs(NamedTuple):
 
 
 COEFFICIENTS = Signs(
-    bias=1.04,
+    bias=0.76,
     agreement=0.36,
-    lead=0.29,
-    lead_on_text=-0.21,
-    score=0.16,
-    new_bigrams=-2.88,
-    foreign_bigrams=-1.84,
-    new_joins=-2.36,
-    absence=-0.14,
-    new_values=-0.17,
-    strangers=-0.75,
-    misplacement=-0.15,
-    skipped_share=-1.57,
+    lead=0.3,
+    lead_on_text=-0.18,
+    score=0.38,
+    new_bigrams=-2.31,
+    foreign_bigrams=-1.62,
+    new_joins=-2.01,
+    new_conjuncts=-1.98,
+    absence=-0.08,
+    new_values=-0.19,
+    strangers=-0.77,
+    misplacement=-0.14,
+    skipped_share=-1.38,
 )
 
 
@@ -89,12 +91,19 @@ def signs_of(account: Account, lexicon: Lexicon, evidence: Evidence) -> Signs:
         new / gaps,
         foreign / gaps,
         math.log1p(joins) * skipped_share,
+        math.log1p(_new_conjuncts(account, evidence)),
         min(max(absences), _MOST_ABSENCE),
         new_values and new_values * math.log1p(_text_slots(account, lexicon, evidence)),
         strangers,
         misplacement,
         skipped_share,
     )
+
+
+def _new_conjuncts(account: Account, evidence: Evidence) -> int:
+    seen = evidence.conjuncts
+    pairs = account.conjuncts() if seen else ()
+    return sum([second not in seen[first] for first, second in pairs if first in seen and second in seen])
 
 
 def _text_slots(account: Account, lexicon: Lexicon, evidence: Evidence) -> int:

@@ -4,7 +4,7 @@ import os
 import random
 
 import pytest
-from helpers import EXAMPLES, run_apart, term
+from helpers import EXAMPLES, FARM_PAIRS, run_apart, term
 from languages import BASIC, Language
 
 import semgram
@@ -117,3 +117,28 @@ def test_the_grammar_file_does_not_depend_on_the_hash_seed(tmp_path):
 def test_the_least_of_corpora_give_a_grammar(pairs):
     sentence = next(sentence for sentence, _ in pairs if sentence.isalpha())
     assert semgram.learn(pairs).parse(sentence).meaning in [meaning for each, meaning in pairs if each == sentence]
+
+
+@pytest.mark.slow
+def test_the_order_of_the_rows_changes_no_byte(home, tmp_path):
+    rows = (EXAMPLES / "home.jsonl").read_text().splitlines()
+    (tmp_path / "shuffled.jsonl").write_text("\n".join(random.Random(0).sample(rows, len(rows))))
+    semgram.learn(tmp_path / "shuffled.jsonl", names=EXAMPLES / "home-names.tsv").save(tmp_path / "shuffled")
+    home.save(tmp_path / "ordered")
+    assert (tmp_path / "shuffled").read_text().splitlines() == (tmp_path / "ordered").read_text().splitlines()
+
+
+def test_no_entry_holds_a_name_that_another_word_says():
+    people = ["Ann", "Bob", "Cleo", "Dan"]
+    pairs = [(f"{who} {verb}s", f"{verb}({who.lower()})") for who in people for verb in ("run", "sing")]
+    pairs += [(f"whom does Bob {verb}", rf"\x.{verb}(bob,x)") for verb in ("know", "like", "help")]
+    lexicon = semgram.learn(pairs, learner="statistical").lexicon
+    holders = [each for each in (*lexicon.entries, *lexicon.rules) if term("bob") in each.term.symbols()]
+    assert {each[0] for each in holders} == {"bob"}
+
+
+def test_a_frame_is_offered_only_to_symbols_of_its_type():
+    lexicon = semgram.learn(FARM_PAIRS, learner="statistical").lexicon
+    goat, negation = (lexicon.families[symbol] for symbol in (term("goat"), term("-p").head))
+    frames = [{frame[1:3] for frame in lexicon.frames if frame.family == family} for family in (goat, negation)]
+    assert all(frames) and frames[0].isdisjoint(frames[1])

@@ -46,7 +46,7 @@ def lexicon_of(space: HypothesisSpace, hypothesis: Hypothesis, background: Backg
         Entry(name.phrase, categories[name.family], name.filler) for name in given.names if name.family in categories
     ]
     names = CategoryNames(given)
-    names.follow_types([*given.entries, *named, *entries])
+    names.follow_types(given.entries, [*named, *entries])
     return replace(
         given,
         entries=[*given.entries, *(entry._replace(category=names.of(entry.category)) for entry in entries)],
@@ -72,15 +72,21 @@ class CategoryNames:
                 self._names[variable] = next(letter for letter in self._letters if letter not in self.taken)
         return resolve(category, self._names)
 
-    def follow_types(self, entries: Sequence[Entry]) -> None:
-        """Call the commonest category of entities NP, and that of predicates N."""
-        typing = Typing()
+    def follow_types(self, given: Sequence[Entry], learned: Sequence[Entry]) -> None:
+        """Call the commonest category of entities NP, and that of predicates N.
+
+        If no pair links a given category to the learned ones, it goes to the commonest of those that has its type.
+        """
+        typing, entries = Typing(), [*given, *learned]
+        linked = {"S", *(name for entry in learned for name in basics_in(entry.category))}
+        spare = [name for entry in given for name in basics_in(entry.category) if name not in linked]
         with suppress(TypeMismatch):  # meanings need not be Montague's
             for entry in entries:
                 typing.add(entry)
             for variable, _ in Counter(entry.category for entry in entries).most_common():
-                name = _BY_TYPE.get(typing.type_of(variable)) if is_variable(variable) else None
-                if name and name not in self.taken:
+                own = typing.type_of(variable) if is_variable(variable) else ""
+                alike = [name for name in spare if name not in self._names.values() and typing.type_of(name) == own]
+                if name := next(iter(alike), None) or (_BY_TYPE.get(own) not in self.taken and _BY_TYPE.get(own)):
                     self._names[str(variable)] = name
                     self.taken.add(name)
 

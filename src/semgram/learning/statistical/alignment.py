@@ -8,6 +8,7 @@ several symbols in full, and `the` loses `argmax` to the superlatives that expla
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import is_
 
 import numpy as np
 
@@ -82,6 +83,7 @@ class Aligner:
         self.spelling = self._spelling(links)
         self.rates = self.first_rates = self._estimate()
         self.is_padding = self._padding(pairs)
+        self.is_unsaid = self._unsaid(pairs)
         self.skip_rates = self.first_skip_rates = self._skip_rates()
 
     def rows(self, pair_numbers: Array, chunks: Array) -> Array:
@@ -114,7 +116,8 @@ class Aligner:
         is_barred = by_mention & ~self.cell_is_mention | self.is_wrapper[self.cell_node] & ~is_end | is_padding
         alignments["align_score"] = np.where(is_padding, 0, np.log(as_any / best[self.cell_node]))
         alignments["constant_score"] = np.log(np.where(is_end, as_any, as_constant) / best[self.cell_node])
-        alignments["constant_score"][is_barred] = -np.inf
+        alignments["constant_score"][is_barred | self.is_unsaid] = -np.inf
+        alignments["align_score"][self.is_unsaid] = -np.inf
         frequency = np.bincount(self.node_symbol)[self.node_symbol][self.cell_node]
         ranks = np.where(self.cell_is_mention, np.inf, (rates + 1e-3) / frequency**0.5)
         alignments["rank"] = np.where(is_end | is_padding, 0, ranks)
@@ -186,6 +189,17 @@ class Aligner:
         counts, is_varied = np.bincount(self.node_symbol, self.node_weight), [len(parents[s]) > 3 for s in self.symbols]
         is_padding: Array = (is_varied & (counts > 0.1 * len(pairs)) & (spoken < 0.4 * counts))[self.node_symbol]
         return is_padding
+
+    def _unsaid(self, pairs: Sequence[ChunkedPair]) -> Array:
+        """The cells where a chunk meets a name that only other chunks say, each time that the meaning has it."""
+        says = self.cell_is_mention | (self.rates[self.cell_link] > _SURE) & (self.spelling[self.cell_link] > _SPELLS)
+        copies, is_name = list[int](), list[bool]()
+        for arrays in (pair.arrays for pair in pairs):
+            copies += map(Counter(arrays.symbols).__getitem__, arrays.symbols)
+            is_name += map(is_, map(arrays.terms.__getitem__, arrays.symbol_nodes), arrays.symbols)
+        is_said = (np.bincount(self.cell_node, says) >= copies) & is_name
+        is_unsaid: Array = is_said[self.cell_node] & ~says
+        return is_unsaid
 
     def _skip_rates(self) -> Array:
         """A word is skipped about as often as it fails to bring its likeliest symbol."""

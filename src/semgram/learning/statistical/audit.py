@@ -112,8 +112,8 @@ def _with_evidence(parser: Parser, trained: TrainedLexicon, right: _Accounts, de
         pair: each for pair in trained.unseen if (each := trained.accounts[pair]) and not objections_to(each, lexicon)
     }
     offset = _offset(lexicon, held_out.values(), sum(pair not in right for pair in held_out))
-    if news := [account for pair, account in derived.items() if pair in trained.unseen and pair not in held_out]:
-        lexicon = gather_evidence(lexicon, [*seen.values(), *news], is_decisive)
+    if any(pair in trained.unseen and pair not in held_out for pair in derived):
+        lexicon = gather_evidence(lexicon, list(derived.values()), is_decisive)
     before = trained.lexicon.fitted.evidence or Evidence()
     return _amended(
         lexicon, skipped_share=skipped_share, offset=offset, is_strict=before.is_strict, rival_rate=before.rival_rate

@@ -2,7 +2,8 @@
 
 Each step compares two charts of a sentence: the forced chart has the derivations of its meaning, and the free chart has
 all derivations. The gradient is the difference between their expected counts of features. In the free chart each wrong
-choice has a cost added to its score, so that right ones learn to win by a margin. The optimiser is averaged AdaGrad.
+choice has a cost added to its score, so that right ones learn to win by a margin. The optimiser is averaged AdaGrad,
+with a proximal step for the penalty (Duchi et al. 2011).
 """
 
 import math
@@ -30,6 +31,7 @@ from semgram.parsing.lookup import Lookup
 
 _STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 2500, 3, 30  # a few pairs need more epochs to move the weights as far
 _RATE = 0.12
+_PENALTY = 0.02  # on the square of each weight that a step touches
 _MARGIN = 7.0  # narrower than in parsing, which meets words in frames that they never had
 _LEARNED, _REST = 0.1, 2  # an example with less loss than this sits out so many epochs
 _LEAST_WEIGHT = 0.005
@@ -114,7 +116,7 @@ class _Trainer:
             loss = chart.log_total() - right
             # If the right derivations fell off the beam, the gradient is of less use.
             scale, example.rest = math.exp(min(0.0, loss + 0.1)), _REST * (abs(loss) < _LEARNED)
-        self._note(_take_step(self.model.weights, scale, self.steps, _RATE))
+        self._note(_take_step(self.model.weights, scale, self.steps, _RATE, _PENALTY))
 
     def averaged(self) -> Array:
         """The table, with each weight as its mean over all the steps."""
@@ -171,7 +173,7 @@ def _count(weights: Weights) -> int:
 
 
 @kernel
-def _take_step(weights: Weights, scale: float, time: int, rate: float) -> int:
+def _take_step(weights: Weights, scale: float, time: int, rate: float, penalty: float) -> int:
     """Move each weight that has a gradient, and return how many had never moved."""
     new = 0
     for cell in weights.touched[1 : weights.touched[0] + 1]:
@@ -179,7 +181,8 @@ def _take_step(weights: Weights, scale: float, time: int, rate: float) -> int:
         gradient, weight.gradient = scale * weight.gradient, 0.0
         new += weight.squares == 0
         weight.squares += gradient * gradient + 1e-20
-        step = rate * gradient / np.sqrt(weight.squares + 0.1)
+        size = rate / np.sqrt(weight.squares + 0.1)
+        step = size * (gradient - penalty * weight.value) / (1 + size * penalty)
         weight.value += step
         weight.drift += time * step
     weights.touched[0] = 0

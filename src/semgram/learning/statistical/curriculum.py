@@ -25,6 +25,7 @@ from semgram.learning.statistical.term_arrays import as_arrays
 from semgram.learning.statistical.tokenisation import fit_tokeniser
 from semgram.parallel import parallel_map
 from semgram.parsing.account import Account
+from semgram.parsing.lookup import INFERRED
 from semgram.parsing.parser import Parser
 from semgram.terms import Kind, Term
 
@@ -60,8 +61,8 @@ class _Curriculum:
         self.pairs, self.names = list(examples), [name_of(row) for row in corpus.names]
         sample = self.pairs[:: len(self.pairs) // _SURVEYED + 1]
         self.mentions = Mentions(self.names, sample, tokeniser)
-        self.sorts = Sorts([pair.term for pair in sample], self.mentions)
         self.shapes = infer_shapes([pair.term for pair in self.pairs])
+        self.sorts = Sorts([pair.term for pair in sample], self.mentions, self.shapes)
         # A flat meaning, such as `JUMP JUMP WALK`, is a plain sequence of symbols.
         self.is_flat = all(token.is_symbol for pair in sample for token in pair.term.members(Kind.SEQUENCE))
         self.taken, self.words = set[TokenisedPair](), Counter[str]()
@@ -118,6 +119,7 @@ class _Curriculum:
         easiest = sorted(rest, key=lambda pair: len(pair.words) + pair.term.size)
         self._take(easiest[:_EASIEST] + rest[:_SAMPLE])
         self._cover(easiest, _SMALL)
+        is_confirmed = False
         for turn in range(1, _PASSES + 1):
             lexicon = self._run_pass(1 - 1 / turn, 0.5 / turn / (turn + 1))
             rest = [pair for pair in rest if pair not in self.taken]
@@ -125,7 +127,11 @@ class _Curriculum:
             wrong = list(islice(self._errors(lexicon, rest), None if is_last else _ERRORS))
             checked = rest.index(wrong[-1]) + 1 if len(wrong) == _ERRORS else len(rest)
             is_done = checked == len(rest) and len(wrong) <= _TOLERATED * checked
-            if is_last or not self._cover(easiest, _MOST) and is_done:
+            if is_last:
+                break
+            if is_done and not is_confirmed:
+                is_confirmed, is_done = True, not self._confirm()
+            if not self._cover(easiest, _MOST) and is_done:
                 break
             is_noisy = len(wrong) > _NOISY * checked and not self.is_flat
             self._take(rest[: _MOST - len(self.taken)] if is_noisy else wrong)
@@ -151,6 +157,17 @@ class _Curriculum:
             if len(self.taken) < most and min(map(self.words.__getitem__, pair.words), default=2) < 2:
                 self._take([pair])
         return len(self.taken) > before
+
+    def _confirm(self) -> bool:
+        """Take a pair for each word that was read in a frame that it is not listed with, and say whether any was."""
+        pairs = {
+            segment.token: pair
+            for pair, account in self.accounts.items()
+            for segment in (account.segments if account else ())
+            if segment.source == INFERRED
+        }
+        self._take(list(pairs.values()))
+        return bool(pairs)
 
     def _errors(self, lexicon: Lexicon, pairs: Sequence[TokenisedPair]) -> Iterator[TokenisedPair]:
         """Parse the pairs, keep their accounts, and yield those that get a wrong meaning or none."""

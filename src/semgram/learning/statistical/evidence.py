@@ -59,7 +59,14 @@ def gather_evidence(
         else:
             idle[word] = Idleness(functions, decides)
     evidence = replace(evidence, bigrams=_bigrams(accounts), expected=_expected(accounts), copied=_copied(accounts))
-    return lexicon.with_checks(idle=idle).with_fitted(evidence=evidence)
+    return lexicon.with_checks(idle=idle).with_fitted(evidence=replace(evidence, conjuncts=_conjuncts(accounts)))
+
+
+def _conjuncts(accounts: Sequence[Account]) -> Table:
+    found: Table = {}
+    for first, second in sorted({pair for account in accounts for pair in account.conjuncts()}):
+        found.setdefault(first, {})[second] = found.setdefault(second, {})[first] = 1
+    return found
 
 
 class _Places:
@@ -170,6 +177,7 @@ def with_evidence_of(seed: Lexicon, lexicon: Lexicon) -> Lexicon:
     implied, tied = new.implied | old.implied, new.tied | old.tied
     bigrams, copied = union(old.bigrams, new.bigrams), union(old.copied, new.copied)
     evidence = replace(new, bigrams=bigrams, implied=implied, copied=copied, tied=tied)
+    evidence = replace(evidence, conjuncts=union(old.conjuncts, new.conjuncts))
     return lexicon.with_checks(idle=idle).with_fitted(evidence=evidence)
 
 

@@ -44,7 +44,7 @@ _NEVER_SKIPPED = 1.5  # training seldom tries to skip such a word, so its cost h
 _RARE = 3  # occurrences of a word
 _FRAMES, _OPEN_FRAMES = 20, 4  # in a family, unless it was seen with more; open text is tried on many spans
 _LEAST_RATE = 1e-3
-_LEAF = (0, False, 0)  # the signature of a symbol without arguments
+_LEAF = (0, False, 0, ())  # the signature of a symbol without arguments
 
 
 @dataclass

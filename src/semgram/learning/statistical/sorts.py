@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from semgram.data.spelling import type_of
+from semgram.grammar.shapes import Shapes
 from semgram.learning.statistical.mentions import Mentions, SymbolSlot
 from semgram.terms import RECORD, Kind, Term
 
@@ -15,8 +16,8 @@ _ENOUGH = 10  # a slot with fewer fillers only joins its nearest
 
 
 class Sorts:
-    def __init__(self, terms: Sequence[Term], mentions: Mentions) -> None:
-        self.mentions = mentions
+    def __init__(self, terms: Sequence[Term], mentions: Mentions, shapes: Shapes) -> None:
+        self.mentions, self.types = mentions, shapes.signatures
         fillers: dict[SymbolSlot, Counter[str]] = defaultdict(Counter)
         for term in terms:
             for part, slot in mentions.parts(term):

@@ -1,6 +1,7 @@
 """A meaning as an array of nodes, in which any part is a set of bits: one bit for each occurrence of a symbol."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,20 +43,23 @@ class TermArrays:
     terms: list[Term]  # by node
     symbols: list[Term]  # by bit
     symbol_nodes: list[int]
+    types: Mapping[tuple[str, int], tuple[str, ...]]  # Montague's, by symbol and arity, if the meanings have them
 
     def symbol(self, node: int) -> Term:
         return self.symbols[self.symbol_nodes.index(node)]
 
-    def signature(self, node: int) -> tuple[int, bool, int]:
+    def signature(self, node: int) -> tuple[int, bool, int, tuple[str, ...]]:
         """What a symbol must share with this one to take its place.
 
-        That is the sort of a literal or of a role's value, being a quantifier, and the number of arguments.
+        That is the sort of a literal or of a role's value, being a quantifier, the number of arguments, and the type.
         """
         symbol, term = self.symbol(node), self.terms[node]
         is_role = symbol.kind is Kind.ROLE and symbol is not term
         has_value = is_role or symbol.kind in (Kind.STRING, Kind.NUMBER)
         value_sort = 1 + self.nodes["sort"][node + is_role] if has_value else 0
-        return int(value_sort), symbol.kind is Kind.QUANTIFIER, 0 if symbol is term else len(term.arguments)
+        arity = 0 if symbol is term else len(term.arguments)
+        types = self.types.get((symbol.label, arity), ()) if arity else ()
+        return int(value_sort), symbol.kind is Kind.QUANTIFIER, arity, types
 
 
 def as_arrays(term: Term, sorts: Sorts) -> TermArrays | None:
@@ -106,7 +110,7 @@ def as_arrays(term: Term, sorts: Sorts) -> TermArrays | None:
         )
         for row, argument, part, cores in zip(rows, arguments, terms, _cores(rows, terms, sorts), strict=True)
     ]
-    return TermArrays(np.array(nodes, NODE), terms, symbols, symbol_nodes)
+    return TermArrays(np.array(nodes, NODE), terms, symbols, symbol_nodes, sorts.types)
 
 
 def _cores(rows: list[list[int]], terms: list[Term], sorts: Sorts) -> list[list[int]]:
