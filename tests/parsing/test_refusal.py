@@ -239,7 +239,8 @@ def test_the_report_lists_each_pair_that_the_defaults_refuse_or_misread():
     grammar = semgram.learn(pairs, refuse=["notiere Eier"])
     read = grammar.lexicon.notation.read
     missed = {at for at, (text, meaning) in enumerate(pairs, 1) if grammar.parse(text).term is not read(meaning)}
-    assert {len(pairs) - 1, len(pairs)} <= missed <= {example.place.line for example in grammar.report.unexplained}
+    assert {pairs[at - 1][0] for at in missed} == {"schalte das Licht ein", "notiere Eier"}
+    assert missed <= {example.place.line for example in grammar.report.unexplained}
 
 
 def test_a_phrase_that_names_two_things_is_not_read_as_surely_one():
